@@ -1,0 +1,53 @@
+package model
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A verb is a keyword of the script language.
+type verb string
+
+const (
+	verbSay      verb = "SAY"
+	verbBig      verb = "BIG"
+	verbRun      verb = "RUN"
+	verbAsk      verb = "ASK"
+	verbPatch    verb = "PATCH"
+	verbQuestion verb = "QUESTION"
+	verbSpawn    verb = "SPAWN"
+	verbHold     verb = "HOLD"
+	verbStall    verb = "STALL"
+	verbFail     verb = "FAIL"
+)
+
+// A step is what a prompt tells the model to do.
+type step struct {
+	verb verb
+	arg  string
+}
+
+var keyword = regexp.MustCompile(
+	`\b(?:(?:SAY|SPAWN):(?s:.*)|(?:RUN|ASK|PATCH):.*|BIG:\d{1,9}|(?:QUESTION|HOLD|STALL|FAIL)\b)`)
+
+func parseScript(prompt string) step {
+	match := keyword.FindString(prompt)
+	if match == "" {
+		return say("ok")
+	}
+	name, arg, _ := strings.Cut(match, ":")
+	return step{verb(name), strings.TrimSpace(arg)}
+}
+
+func say(text string) step { return step{verbSay, text} }
+
+func (s step) usesTool() bool {
+	switch s.verb {
+	case verbRun, verbAsk, verbPatch, verbQuestion, verbSpawn:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s step) blocks() bool { return s.verb == verbHold || s.verb == verbStall }
