@@ -1,0 +1,41 @@
+PREFIX ?= $(HOME)/.local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+GOLANGCI_LINT_VERSION := v2.16.0
+GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+
+.PHONY: build install setup test lint bench demo fixtures
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '-X shed-ext-rc/internal/version.Version=$(VERSION)' \
+		-o bin/shed-ext-rc ./cmd/shed-ext-rc
+
+install: build
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/shed-ext-rc '$(DESTDIR)$(PREFIX)/bin/shed-ext-rc'
+
+setup:
+	@scripts/setup.sh test
+
+test: setup
+	go test -race -timeout 30m ./...
+
+lint: $(GOLANGCI_LINT)
+	go vet -tags fixtures ./...
+	GOOS=darwin go vet -tags fixtures ./...
+	$(GOLANGCI_LINT) run
+
+bench:
+	@scripts/setup.sh bench
+	go test -run '^$$' -bench . -timeout 30m ./e2e/bench
+
+demo: build
+	@scripts/setup.sh demo
+	go run ./e2e/demo
+
+# Records testdata/screens and testdata/records again, from the pinned agents.
+fixtures: setup
+	go test -tags fixtures -count 1 ./e2e/capture
+
+$(GOLANGCI_LINT):
+	GOBIN='$(CURDIR)/$(@D)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -1,0 +1,88 @@
+#!/bin/sh
+# Installs what a make target needs and this machine lacks, saying so.
+#
+# Usage: scripts/setup.sh test|demo|bench
+set -eu
+cd "$(dirname "$0")/.."
+PATH=$PATH:/usr/sbin
+
+say() { echo "setup: $*" >&2; }
+have() { command -v "$1" >/dev/null; }
+
+missing='' apt_packages='' brew_packages=''
+
+# need PROGRAM DEBIAN_PACKAGES HOMEBREW_PACKAGE
+need() {
+	have "$1" && return
+	missing="$missing $1"
+	apt_packages="$apt_packages $2"
+	brew_packages="$brew_packages $3"
+}
+
+need_node() {
+	need node nodejs node
+	need npm npm node
+}
+
+as_root() {
+	if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# The package lists are meant to split into words.
+# shellcheck disable=SC2086
+install_missing() {
+	[ -n "$missing" ] || return 0
+	if have apt-get && { [ "$(id -u)" -eq 0 ] || have sudo; }; then
+		say "installing with apt-get:$apt_packages"
+		as_root apt-get update -qq
+		as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $apt_packages
+	elif have brew; then
+		say "installing with brew:$brew_packages"
+		brew install $brew_packages
+	else
+		say "install these programs, then try again:$missing"
+		exit 1
+	fi
+}
+
+# install_agents all|codex
+install_agents() (
+	cd e2e/agents
+	# A stamp is a copy of the lock file that was installed.
+	for stamp in all "$1"; do
+		cmp -s package-lock.json "node_modules/.installed-$stamp" && return
+	done
+	say "installing the pinned agents ($1) into e2e/agents/node_modules"
+	if [ "$1" = all ]; then scope=--include=dev; else scope=--omit=dev; fi
+	npm ci --no-audit --no-fund "$scope"
+	cp package-lock.json "node_modules/.installed-$1"
+)
+
+need tmux tmux tmux
+case ${1-} in
+test)
+	need git git git
+	need ssh openssh-client openssh
+	need sshd openssh-server openssh
+	need cc 'gcc libc6-dev' gcc # For the race detector.
+	need_node
+	install_missing
+	install_agents all
+	;;
+demo)
+	need_node
+	install_missing
+	install_agents codex
+	;;
+bench)
+	need git git git
+	install_missing
+	;;
+*)
+	say 'usage: scripts/setup.sh test|demo|bench'
+	exit 2
+	;;
+esac
+
+# Tests build the product where there is no network.
+go mod download
