@@ -20,6 +20,11 @@ type claudeRequest struct {
 var claudeContext = regexp.MustCompile(
 	`^\s*(\[Request interrupted by user|<(system-reminder|task-notification|command-name|local-command-\w+)>)`)
 
+// claudeQueued matches a prompt that was sent during a tool call, in the words
+// that claude puts around it.
+var claudeQueued = regexp.MustCompile(
+	`(?s)The user sent a new message while you were working:\n(.*)\n\nThis is how Claude Code surfaces`)
+
 func (r *claudeRequest) conversation(header http.Header) conversation {
 	c := conversation{id: header.Get("X-Claude-Code-Session-Id")}
 	if len(r.Tools) == 0 {
@@ -27,9 +32,11 @@ func (r *claudeRequest) conversation(header http.Header) conversation {
 	}
 	for _, message := range r.Messages {
 		for _, b := range message.Content {
-			switch {
+			switch queued := claudeQueued.FindStringSubmatch(b.Text); {
 			case message.Role == "assistant":
 				c.addModelOutput()
+			case queued != nil:
+				c.addPrompt(queued[1])
 			case b.Type == "tool_result":
 				c.addToolResult()
 			case message.Role == "user" && !claudeContext.MatchString(b.Text):

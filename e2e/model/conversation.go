@@ -29,7 +29,7 @@ func (c *conversation) addPrompt(text string) {
 	}
 }
 
-func (c *conversation) addModelOutput() { c.answered = len(c.prompts) }
+func (c *conversation) addModelOutput() { c.answered, c.resumed = len(c.prompts), false }
 
 func (c *conversation) addToolResult() { c.resumed = true }
 

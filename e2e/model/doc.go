@@ -19,7 +19,8 @@
 // Any other prompt gets the reply "ok".
 //
 // The agents' own rules still apply. Codex asks questions only in Plan mode
-// and wants approval for a patch only outside its workspace. Claude in manual
-// mode wants approval for any RUN that writes. Claude and opencode decide by a
-// command's text, so for them ASK runs "sh -c '<command>'".
+// and wants approval for a patch only outside its workspace; SPAWN does not
+// work in its code mode. Claude in manual mode wants approval for any RUN that
+// writes. Claude and opencode decide by a command's text, so for them ASK runs
+// "sh -c '<command>'".
 package model
