@@ -1,0 +1,230 @@
+package rc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/text"
+	"shed-ext-rc/internal/tmux"
+	"shed-ext-rc/internal/userfile"
+	"shed-ext-rc/internal/wire"
+)
+
+const (
+	lockPatience = 8 * time.Second
+	// redrawPatience lets a half-drawn frame finish before it is held against a send.
+	redrawPatience = 300 * time.Millisecond
+	echoPatience   = 4 * time.Second
+	submitPatience = 5 * time.Second
+
+	// A text up to this size is sure to fit in a composer, and is checked whole.
+	// Of a longer one the lead is sent and checked first, and then the end.
+	wholeBytes, wholeNewlines = 140, 1
+	leadRunes                 = 16
+	// cookedLine is the longest line that a line-buffered terminal surely keeps.
+	cookedLine = 1000
+)
+
+// Delivery is text for a session's terminal.
+type Delivery struct {
+	Slug string
+	// SessionID, if set, must be the session's.
+	SessionID string
+	// Text has been through CheckPrompt.
+	Text string
+	// Gate, if set, may refuse the session as it is just before typing.
+	Gate func(*Session) error
+}
+
+// Deliver is the one way that text reaches a terminal. The text arrives whole,
+// once and submitted, or the error says how far it got. Each step waits to be
+// seen on the screen, and Enter is never pressed twice.
+func (m *Machine) Deliver(ctx context.Context, d Delivery) error {
+	unlock, err := m.lock(ctx, d.Slug)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	s, err := m.admit(ctx, d)
+	if err != nil {
+		return err
+	}
+	pieces, err := pastes(s.Kind, d.Text)
+	if err != nil {
+		return err
+	}
+	client, _ := m.Tmux() // s came from it
+	t := typist{machine: m, tmux: client, session: s}
+	if s.Reading.Composer.Blind {
+		return t.typeBlind(ctx, pieces)
+	}
+	if err := t.fill(ctx, pieces); err != nil {
+		return err
+	}
+	return t.submit(ctx)
+}
+
+// lock keeps other processes and goroutines from typing into the session.
+func (m *Machine) lock(ctx context.Context, slug string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	unlock, err = userfile.Lock(ctx, filepath.Join(m.StateDir, "locks", fmt.Sprintf("%.200s.lock", url.PathEscape(slug))))
+	if err != nil && ctx.Err() != nil {
+		return nil, Errorf(ErrRefused, "another prompt is still being typed into %s; try again", slug)
+	}
+	return unlock, err
+}
+
+func pastes(kind *Kind, prompt string) ([]string, error) {
+	pieces, err := kind.Agent.Pastes(prompt)
+	if err != nil {
+		return nil, Errorf(ErrInvalid, "%v", err)
+	}
+	return pieces, nil
+}
+
+// admit returns the session if it may be typed into now.
+func (m *Machine) admit(ctx context.Context, d Delivery) (*Session, error) {
+	s, err := m.Look(ctx, d.Slug)
+	switch {
+	case err != nil:
+		return nil, err
+	case d.SessionID != "" && d.SessionID != s.Info.ID:
+		return nil, Errorf(ErrNotFound, "session %s has been replaced: its id is no longer %s", d.Slug, d.SessionID)
+	case !s.Kind.Typed:
+		return nil, Errorf(ErrInvalid, "a session of kind %s takes no prompts", s.Info.Kind)
+	}
+	decided := func(s *Session) bool { return s.free() == nil || s.Reading.Dialog != nil || s.Info.State.Blocking() }
+	if !decided(s) {
+		if s, _, err = m.await(ctx, &s.Info, redrawPatience, decided); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.free(); err != nil || d.Gate == nil {
+		return s, err
+	}
+	return s, d.Gate(s)
+}
+
+// usable says what keeps the session from taking a prompt, if anything does.
+func (s *Session) usable() error {
+	switch {
+	case s.Info.State == wire.Dead:
+		return Errorf(ErrRefused, "%s", s.LastWords())
+	case s.Reading.Dialog != nil:
+		return Errorf(ErrRefused, "the agent is showing %s, which typed text would answer; %s", s.Reading.Dialog.Kind, s.attachHint())
+	case s.Info.State != wire.Ready:
+		return Errorf(ErrRefused, "the session's state is %s, not ready; %s", s.Info.State, s.attachHint())
+	}
+	return nil
+}
+
+// free is usable, and with an empty composer.
+func (s *Session) free() error {
+	switch err := s.usable(); {
+	case err != nil:
+		return err
+	case s.Reading.Composer == nil:
+		return Errorf(ErrRefused, "the agent's prompt is not on its screen; %s", s.attachHint())
+	case s.Reading.Composer.Draft != "":
+		return Errorf(ErrRefused, "the prompt holds unsent text (%q), which would be sent too; %s", text.Preview(s.Reading.Composer.Draft), s.attachHint())
+	}
+	return nil
+}
+
+func (s *Session) attachHint() string {
+	return "see to it with `tmux attach -t " + s.Info.TmuxSession + "`"
+}
+
+// typist types into one locked session.
+type typist struct {
+	machine *Machine
+	tmux    *tmux.Client
+	session *Session // the latest look
+}
+
+// expect waits for the composer's draft to pass a test. A dialog or an exit ends
+// the wait early.
+func (t *typist) expect(ctx context.Context, patience time.Duration, test func(draft string) bool) (passed bool, err error) {
+	s, _, err := t.machine.await(ctx, &t.session.Info, patience, func(s *Session) bool {
+		passed = s.Reading.Composer != nil && test(s.Reading.Composer.Draft)
+		// A half-drawn frame can pass for a menu.
+		return passed || s.Info.State == wire.Dead || s.Reading.Dialog != nil && s.Reading.Dialog.Kind != lanes.Menu
+	})
+	if err == nil {
+		t.session = s
+	}
+	return passed, err
+}
+
+// fill pastes the text and sees it in the composer.
+func (t *typist) fill(ctx context.Context, pieces []string) error {
+	whole := strings.Join(pieces, "")
+	if len(whole) <= wholeBytes && strings.Count(whole, "\n") <= wholeNewlines {
+		return t.paste(ctx, pieces, showsAll(whole))
+	}
+	// An agent that is not listening yet loses the lead, and not half of the text.
+	lead := leadOf(pieces[0])
+	if !text.Blank(lead) {
+		if err := t.paste(ctx, []string{lead}, showsAll(lead)); err != nil {
+			return err
+		}
+		if pieces[0] = pieces[0][len(lead):]; pieces[0] == "" {
+			pieces = pieces[1:]
+		}
+	}
+	return t.paste(ctx, pieces, showsEnd(whole, t.session.Reading.Composer.Draft))
+}
+
+func (t *typist) paste(ctx context.Context, pieces []string, shown func(draft string) bool) error {
+	if err := t.tmux.Paste(ctx, t.session.Source, pieces...); err != nil {
+		return err
+	}
+	passed, err := t.expect(ctx, echoPatience, shown)
+	if err != nil || passed {
+		return err
+	}
+	if reason := t.session.usable(); reason != nil {
+		return errors.New("the text was pasted but not submitted: " + reason.Error())
+	}
+	return errors.New("the text was pasted but not submitted, as the agent's prompt does not show it whole; " + t.session.attachHint())
+}
+
+func (t *typist) submit(ctx context.Context) error {
+	if err := t.tmux.Press(ctx, t.session.Source, "Enter"); err != nil {
+		return err
+	}
+	emptied, err := t.expect(ctx, submitPatience, func(draft string) bool { return draft == "" })
+	switch {
+	case errors.Is(err, ErrNotFound), err == nil && t.session.Info.State == wire.Dead:
+		return errors.New("the agent exited as the text was submitted")
+	case err != nil:
+		return fmt.Errorf("the text was submitted, and may have been taken, but: %w", err)
+	case emptied, t.session.Reading.Dialog != nil, t.session.Info.State.Blocking():
+		return nil
+	}
+	return errors.New("the agent has not shown that it took the text, and may yet do so; before sending it again, " + t.session.attachHint())
+}
+
+// typeBlind is for plain terminals, where nothing need echo.
+func (t *typist) typeBlind(ctx context.Context, pieces []string) error {
+	if longestLine(pieces) > cookedLine {
+		_, raw, err := t.machine.await(ctx, &t.session.Info, echoPatience, func(s *Session) bool { return !s.Source.LineBuffered() })
+		if err != nil {
+			return err
+		}
+		if !raw {
+			return Errorf(ErrRefused, "a command is running, and its terminal would cut a line of over %d bytes; wait for the shell's prompt", cookedLine)
+		}
+	}
+	if err := t.tmux.Paste(ctx, t.session.Source, pieces...); err != nil {
+		return err
+	}
+	return t.tmux.Press(ctx, t.session.Source, "Enter")
+}

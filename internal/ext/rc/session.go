@@ -1,0 +1,150 @@
+package rc
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/tmux"
+	"shed-ext-rc/internal/wire"
+)
+
+// A session's metadata lives in its tmux environment, where other tools read
+// and write it too.
+const (
+	keyPrefix    = "SHED_RC_"
+	keyVersion   = keyPrefix + "V"
+	keyID        = keyPrefix + "ID"
+	keyName      = keyPrefix + "DISPLAY_NAME"
+	keyKind      = keyPrefix + "KIND"
+	keyWorkdir   = keyPrefix + "WORKDIR"
+	keyCreatedBy = keyPrefix + "CREATED_BY"
+	keyCreatedAt = keyPrefix + "CREATED_AT"
+	keyTarget    = keyPrefix + "TARGET"
+	keyPin       = keyPrefix + "AGENT_SESSION"
+	// SlugKey tells a hook which session it runs in.
+	SlugKey = keyPrefix + "SLUG"
+
+	metadataVersion = "2"
+)
+
+var metadataKeys = []string{keyVersion, keyID, keyName, keyKind, keyWorkdir, keyCreatedBy, keyCreatedAt, keyTarget, keyPin}
+
+var (
+	managedVersion = lanes.Pattern(`^0*([2-9]|[1-9]\d+)$`)
+	// shedPrompt is what is left when an agent that another tool started exits.
+	shedPrompt = lanes.Pattern(`^\[shed:[^\]]+\] .*\$$`)
+)
+
+// Session is one look at a session.
+type Session struct {
+	// Info is what clients are told.
+	Info    wire.Session
+	Kind    *Kind
+	Pane    *lanes.Pane
+	Reading lanes.Reading
+	// Source is the snapshot that all of this was read from.
+	Source *tmux.Pane
+}
+
+// Describe says what a snapshot means. It is a pure function.
+func Describe(source tmux.Pane) *Session {
+	info := describeMetadata(source.Session, source.Env)
+	kind, _ := kindNamed(info.Kind)
+	pane := &lanes.Pane{
+		Screen: lanes.ParseScreen(source.Screen), Title: source.Title, Cursor: source.Cursor,
+		PID: source.PID, Foreground: source.Command, Dead: source.Closed || source.Exit != "",
+		Workdir: info.Workdir, Env: source.Env, Pin: strings.TrimSpace(source.Env[keyPin]),
+	}
+	pane.CreatedAt, _ = time.Parse(time.RFC3339Nano, info.CreatedAt)
+	if kind.HasURL {
+		pane.History = cmp.Or(source.History, source.Screen)
+	}
+	if last := pane.Screen.Tail(1).Flow(); kind.isAgent() && strings.HasPrefix(last, "[shed:") && shedPrompt().MatchString(last) {
+		pane.Dead = true
+	}
+	reading := lanes.Reading{State: wire.Dead}
+	if !pane.Dead {
+		reading = kind.Agent.Read(pane)
+	}
+	info.State, info.URL = reading.State, reading.URL
+	return &Session{Info: info, Kind: kind, Pane: pane, Reading: reading, Source: &source}
+}
+
+func describeMetadata(session string, env map[string]string) wire.Session {
+	get := func(key string) string { return strings.TrimSpace(env[key]) }
+	info := wire.Session{Slug: strings.TrimPrefix(session, tmux.Prefix), TmuxSession: session, Kind: unmanagedKind, Lane: wire.LaneTUI}
+	if version := get(keyVersion); version != metadataVersion && !managedVersion().MatchString(version) {
+		return info
+	}
+	info.Managed, info.Kind = true, cmp.Or(get(keyKind), unmanagedKind)
+	info.ID, info.DisplayName, info.Workdir = get(keyID), get(keyName), get(keyWorkdir)
+	info.CreatedBy, info.TargetLabel = get(keyCreatedBy), get(keyTarget)
+	if _, err := time.Parse(time.RFC3339Nano, get(keyCreatedAt)); err == nil && strings.HasSuffix(get(keyCreatedAt), "Z") {
+		info.CreatedAt = get(keyCreatedAt)
+	}
+	return info
+}
+
+// Look reads one session. It sends no keys.
+func (m *Machine) Look(ctx context.Context, slug string) (*Session, error) {
+	client, err := m.Tmux()
+	if err != nil {
+		return nil, err
+	}
+	pane, err := client.Find(ctx, tmux.Prefix+slug)
+	if errors.Is(err, tmux.ErrNoSession) {
+		return nil, notFound(slug)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Describe(pane), nil
+}
+
+// await looks at a session until done says so or patience runs out, and returns
+// the last look. A session that was replaced under its slug is not found.
+func (m *Machine) await(ctx context.Context, info *wire.Session, patience time.Duration, done func(*Session) bool) (s *Session, ok bool, err error) {
+	const longestPause = 50 * time.Millisecond
+	began := time.Now()
+	for {
+		if s, err = m.Look(ctx, info.Slug); err != nil {
+			return nil, false, err
+		}
+		if !s.Info.Same(info) {
+			return nil, false, notFound(info.Slug)
+		}
+		if ok = done(s); ok || time.Since(began) >= patience {
+			return s, ok, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, false, ctx.Err()
+		case <-time.After(min(time.Since(began)/4, longestPause)):
+		}
+	}
+}
+
+// Pin stores the id of the agent's conversation with the session.
+func (m *Machine) Pin(ctx context.Context, s *Session, id string) error {
+	client, err := m.Tmux()
+	if err != nil {
+		return err
+	}
+	return client.SetEnv(ctx, s.Source, keyPin, id)
+}
+
+// LastWords describes a dead session: its exit status and its last screen.
+func (s *Session) LastWords() string {
+	words := "the agent has exited"
+	if s.Source.Exit != "" {
+		words += " with status " + s.Source.Exit
+	}
+	if screen := strings.Trim(strings.Join(s.Pane.Screen.Rows, "\n"), "\n"); screen != "" {
+		words += "; its last screen:\n" + screen
+	}
+	return words
+}

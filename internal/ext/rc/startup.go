@@ -1,0 +1,149 @@
+package rc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/userfile"
+	"shed-ext-rc/internal/wire"
+)
+
+const (
+	// urlPatience is how long a ready session is given to print its link.
+	urlPatience = 5 * time.Second
+	// deafFor is how long an agent may drop keys after drawing a dialog. Nothing
+	// on the screen says when that is over.
+	deafFor = 400 * time.Millisecond
+	// keyPatience is how long a key may take to show.
+	keyPatience = 2 * time.Second
+	maxArrows   = 4
+)
+
+// kickOff waits for a new session to start, and then sends it the prompt, if any.
+func (m *Machine) kickOff(ctx context.Context, info wire.Session, consented []lanes.DialogKind, prompt string, began time.Time) (*wire.Session, error) {
+	ctx, cancel := context.WithDeadline(ctx, began.Add(kickoffDeadline))
+	defer cancel()
+	s, err := m.awaitStart(ctx, &info, append(consented, lanes.Trust), began.Add(startPatience))
+	switch {
+	case errors.Is(err, ErrNotFound):
+		info.State, err = wire.Dead, errors.New("the agent has exited")
+	case err != nil && prompt == "":
+		return nil, fmt.Errorf("session %s was created, but: %w", info.Slug, err)
+	case err == nil:
+		info, err = s.Info, s.usable()
+	}
+	if prompt == "" {
+		if err != nil {
+			m.Warn("%v", err)
+		}
+		return &info, nil
+	}
+	if err == nil {
+		err = m.Deliver(ctx, Delivery{Slug: info.Slug, SessionID: info.ID, Text: prompt})
+	}
+	if err != nil {
+		info.Kickoff = wire.Undelivered
+		return &info, m.undelivered(&info, prompt, err)
+	}
+	info.Kickoff = wire.Delivered
+	return &info, nil
+}
+
+// undelivered saves a prompt, and says what happened and how to send it later.
+func (m *Machine) undelivered(info *wire.Session, prompt string, reason error) error {
+	path := filepath.Join(m.StateDir, "undelivered", fmt.Sprintf("%s-%.8s.txt", info.Slug, info.ID))
+	next := fmt.Sprintf("It is saved. To send it once the session is ready:\n  shed-ext-rc prompt --slug %s < %s", info.Slug, shellescape.Quote(path))
+	if err := userfile.Write(path, []byte(prompt+"\n"), 0o600); err != nil {
+		next = fmt.Sprintf("It could not be saved either: %v", err)
+	}
+	// The reason is quoted, not wrapped: its class would suggest that nothing was created.
+	return fmt.Errorf("session %s was created, but its kickoff was not delivered: %s\n%s", info.Slug, reason.Error(), next)
+}
+
+// awaitStart accepts each consented dialog once, and returns the session when it
+// has settled or the deadline has passed.
+func (m *Machine) awaitStart(ctx context.Context, info *wire.Session, consented []lanes.DialogKind, deadline time.Time) (*Session, error) {
+	var accepted []lanes.DialogKind
+	shows := func(s *Session, kinds []lanes.DialogKind) bool {
+		return s.Reading.Dialog != nil && slices.Contains(kinds, s.Reading.Dialog.Kind)
+	}
+	for {
+		s, ok, err := m.await(ctx, info, time.Until(deadline), func(s *Session) bool {
+			return !shows(s, accepted) && (shows(s, consented) || s.Info.State != wire.Starting)
+		})
+		if !ok {
+			return s, err
+		}
+		if !shows(s, consented) {
+			return m.awaitURL(ctx, s, min(urlPatience, time.Until(deadline)))
+		}
+		accepted = append(accepted, s.Reading.Dialog.Kind)
+		if err := m.accept(ctx, s); err != nil {
+			m.Warn("%v", err)
+		}
+	}
+}
+
+func (m *Machine) awaitURL(ctx context.Context, s *Session, patience time.Duration) (*Session, error) {
+	done := func(s *Session) bool { return !s.Kind.HasURL || s.Info.URL != "" || s.Info.State.Blocking() }
+	if done(s) {
+		return s, nil
+	}
+	s, _, err := m.await(ctx, &s.Info, patience, done)
+	return s, err
+}
+
+// AcceptTrust answers yes to a trust dialog, and does nothing if none is up.
+func (m *Machine) AcceptTrust(ctx context.Context, slug string) error {
+	s, err := m.Look(ctx, slug)
+	if err != nil || s.Reading.Dialog == nil || s.Reading.Dialog.Kind != lanes.Trust {
+		return err
+	}
+	return m.accept(ctx, s)
+}
+
+// accept moves the pointer of the dialog that s shows to yes, sees it there, and
+// presses Enter once.
+func (m *Machine) accept(ctx context.Context, s *Session) error {
+	unlock, err := m.lock(ctx, s.Info.Slug)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	client, _ := m.Tmux() // s came from it
+	kind := s.Reading.Dialog.Kind
+	nextKey := func(s *Session) string {
+		if s.Reading.Dialog == nil || s.Reading.Dialog.Kind != kind {
+			return ""
+		}
+		return s.Reading.Dialog.TowardYes
+	}
+	patience := deafFor
+	for range maxArrows {
+		pressed := nextKey(s)
+		if s, _, err = m.await(ctx, &s.Info, patience, func(s *Session) bool { return nextKey(s) != pressed }); err != nil {
+			return err
+		}
+		key := nextKey(s)
+		if key == "" {
+			return nil // a person was quicker
+		}
+		if err := client.Press(ctx, s.Source, key); err != nil {
+			return err
+		}
+		if key == "Enter" {
+			// Holding the lock until the dialog has gone keeps a second Enter away.
+			_, _, _ = m.await(ctx, &s.Info, keyPatience, func(s *Session) bool { return nextKey(s) == "" })
+			return nil
+		}
+		patience = keyPatience
+	}
+	return fmt.Errorf("the agent is showing %s that does not follow the arrow keys; %s", kind, s.attachHint())
+}

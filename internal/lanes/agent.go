@@ -1,0 +1,171 @@
+// Package lanes says what an agent is to the rest of the program, and holds the
+// parts that agents share. Each agent has a package below this one.
+//
+// A lane never runs tmux. It is handed a snapshot of its pane and says what
+// that means or what to type. Agent is all that a lane must provide; the other
+// interfaces are taken up by those that can do more.
+package lanes
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"shed-ext-rc/internal/wire"
+)
+
+// Agent starts one kind of session, reads its screen and shapes its input.
+type Agent interface {
+	Program() Program
+	// Launch returns the command for a new session. It changes nothing on disk.
+	Launch(Request) (Command, error)
+	// Read is a pure function of the pane.
+	Read(*Pane) Reading
+	// Pastes splits and pads a prompt so that the agent takes it as plain text,
+	// or says why it cannot.
+	Pastes(prompt string) ([]string, error)
+}
+
+// Preseeder is an agent whose files are prepared before it starts. A failure is
+// reported, and the session starts all the same.
+type Preseeder interface {
+	Preseed(context.Context, Request) error
+}
+
+// PlanKeeper is an agent with a folder of its own for plans.
+type PlanKeeper interface {
+	PlanDir(Request) string
+}
+
+// Program describes the software behind an agent. A plain shell has none.
+type Program struct {
+	// Name is the key in capabilities.
+	Name       string
+	Executable string
+	// Install tells a person how to get it.
+	Install string
+	// Modes are the permission modes that it takes beyond the generic three.
+	Modes []string
+	// Settings are the variables that its watcher reads from Pane.Env.
+	Settings []string
+	// Markers are variables that it sets for its children. An agent that
+	// inherits them takes itself for a nested one.
+	Markers []string
+}
+
+// The permission modes that every kind takes. No mode at all leaves the choice
+// to the agent's own configuration.
+const (
+	ModeDefault = "default"
+	ModeAuto    = "auto"
+	ModeSkip    = "skip"
+)
+
+// Request is what a new session is asked to be.
+type Request struct {
+	// Name is the display name.
+	Name string
+	// Workdir has its symlinks resolved, as agents key their settings by it.
+	Workdir string
+	Mode    string
+	Home    string
+	// Getenv reads the environment that the agent will have.
+	Getenv func(string) string
+}
+
+// Command is how an agent is started.
+type Command struct {
+	Argv []string
+	// Env is added to the session's environment.
+	Env map[string]string
+	// Consented lists the start-up dialogs that the request has already answered.
+	Consented []DialogKind
+}
+
+// Pane is a snapshot of a session.
+type Pane struct {
+	Screen Screen
+	// History is the scrollback, with wrapped lines joined, for kinds with a URL.
+	History string
+	Title   string
+	Cursor  struct{ X, Y int }
+	// PID is the pane's first process. The agent is that or a descendant.
+	PID int
+	// Foreground names the process that has the terminal.
+	Foreground string
+	// Dead means that the agent has exited.
+	Dead bool
+
+	Workdir   string
+	CreatedAt time.Time
+	// Pin is the conversation that a watcher last found the session in.
+	Pin string
+	// Env holds the program's Settings.
+	Env map[string]string
+}
+
+// Reading is what a pane shows.
+type Reading struct {
+	State wire.State
+	URL   string
+	// Composer is nil unless text pasted now would land in the agent's prompt.
+	Composer *Composer
+	Dialog   *Dialog
+	// Waiting means that a still pane is waiting for a person, not merely idle.
+	Waiting bool
+	// Busy means that the screen shows a running turn.
+	Busy bool
+	// Stated is the activity, if the agent announces it in the title.
+	Stated wire.Activity
+}
+
+// Composer is an agent's prompt box.
+type Composer struct {
+	// Draft is the visible part of what has been typed and not sent.
+	Draft string
+	// Blind means that a paste need not show, as on a shell's terminal.
+	Blind bool
+}
+
+// DialogKind tells dialogs apart.
+type DialogKind string
+
+// The kinds of dialog, worded to follow "is showing".
+const (
+	Trust    DialogKind = "a trust dialog"
+	Bypass   DialogKind = "a warning about bypassing permissions"
+	Approval DialogKind = "an approval dialog"
+	Question DialogKind = "a question"
+	Menu     DialogKind = "a menu"
+)
+
+// Dialog is a widget that would take typed text as its answer.
+type Dialog struct {
+	Kind DialogKind
+	// Summary says what is being asked.
+	Summary string
+	// TowardYes is the next key on the way to accepting a start-up dialog: an
+	// arrow, or Enter once the right row is selected.
+	TowardYes string
+}
+
+// AtComposer is the reading of an agent that shows its prompt box.
+func AtComposer(draft string, busy bool) Reading {
+	return Reading{State: wire.Ready, Composer: &Composer{Draft: draft}, Waiting: !busy, Busy: busy}
+}
+
+// AtDialog is the reading of a usable agent that shows a dialog.
+func AtDialog(kind DialogKind, summary string) Reading {
+	return Reading{State: wire.Ready, Dialog: &Dialog{Kind: kind, Summary: summary}}
+}
+
+// RefuseQuitWords is for agents that end when a prompt is a word like "exit".
+func RefuseQuitWords(prompt string) error {
+	word := strings.TrimSpace(prompt)
+	if slices.Contains([]string{"exit", "quit", ":q", ":q!", ":wq", ":wq!"}, word) {
+		return fmt.Errorf("the agent would take %q as an order to quit; add more words, or use kill", word)
+	}
+	return nil
+}

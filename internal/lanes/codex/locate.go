@@ -1,0 +1,165 @@
+package codex
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/proc"
+)
+
+const (
+	rolloutPrefix = "rollout-"
+	rolloutSuffix = ".jsonl"
+	threadIDLen   = 36
+	maxHeader     = 1 << 20
+)
+
+// threadID is an id or its start, and so is safe in a glob.
+var threadID = lanes.Pattern(`^[0-9a-f-]{25,36}$`)
+
+// store is codex's folder of rollouts, filed by the local day on which each
+// thread began.
+type store string
+
+func storeOf(pane *lanes.Pane) store {
+	home := pane.Env["CODEX_HOME"]
+	// A shell's start-up files may have set it for the agent alone.
+	for _, pid := range proc.Tree(pane.PID) {
+		home = cmp.Or(proc.Getenv(pid, "CODEX_HOME"), home)
+		if home != "" {
+			break
+		}
+	}
+	home = cmp.Or(home, filepath.Join(cmp.Or(pane.Env["HOME"], os.Getenv("HOME")), ".codex"))
+	if !filepath.IsAbs(home) {
+		home = filepath.Join(pane.Workdir, home)
+	}
+	return store(filepath.Join(home, "sessions"))
+}
+
+// around returns how the paths of rollouts begun near t start. The agent's time
+// zone need not be ours.
+func (s store) around(t time.Time) []string {
+	var prefixes []string
+	for _, days := range []int{0, -1, 1} {
+		prefixes = append(prefixes, filepath.Join(string(s), t.UTC().AddDate(0, 0, days).Format("2006/01/02"), rolloutPrefix))
+	}
+	return prefixes
+}
+
+// beganAt reads the time out of a version 7 id. Others are taken to be new.
+func beganAt(thread string) time.Time {
+	millis, err := strconv.ParseInt(thread[:8]+thread[9:13], 16, 64)
+	if err != nil || thread[14] != '7' {
+		return time.Now()
+	}
+	return time.UnixMilli(millis)
+}
+
+// rollouts lists the files that start with any of the prefixes.
+func rollouts(prefixes []string) []string {
+	var paths []string
+	for _, prefix := range prefixes {
+		entries, _ := os.ReadDir(filepath.Dir(prefix))
+		for _, entry := range entries {
+			if isRollout(entry.Name()) {
+				paths = append(paths, filepath.Join(filepath.Dir(prefix), entry.Name()))
+			}
+		}
+	}
+	return paths
+}
+
+// everywhere returns the prefixes of all days.
+func (s store) everywhere() []string {
+	days, _ := filepath.Glob(filepath.Join(globLiteral.Replace(string(s)), "*", "*", "*"))
+	for i, day := range days {
+		days[i] = filepath.Join(day, rolloutPrefix)
+	}
+	return days
+}
+
+var globLiteral = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+
+func isRollout(path string) bool {
+	name := filepath.Base(path)
+	return strings.HasPrefix(name, rolloutPrefix) && strings.HasSuffix(name, rolloutSuffix) &&
+		len(name) >= len(rolloutPrefix)+threadIDLen+len(rolloutSuffix)
+}
+
+// threadOf returns the id that ends a rollout's name.
+func threadOf(path string) string {
+	stem := strings.TrimSuffix(path, rolloutSuffix)
+	return stem[len(stem)-threadIDLen:]
+}
+
+// find returns the rollout of the thread whose id starts so, if it exists yet.
+func find(prefixes []string, thread string) string {
+	paths := rollouts(prefixes)
+	if i := slices.IndexFunc(paths, func(path string) bool { return strings.HasPrefix(threadOf(path), thread) }); i >= 0 {
+		return paths[i]
+	}
+	return ""
+}
+
+// header returns the first record's payload, unless a sub-agent wrote the file.
+func header(path string) (meta gjson.Result, ok bool) {
+	f, err := os.Open(path)
+	if err != nil {
+		return meta, false
+	}
+	defer f.Close()
+	line, err := bufio.NewReader(io.LimitReader(f, maxHeader)).ReadString('\n')
+	meta = gjson.Get(line, "payload")
+	return meta, err == nil && meta.Get("thread_source").Str != "subagent" && !meta.Get("source.subagent").Exists()
+}
+
+// heldOpen returns the rollout that the pane's own codex is writing. It keeps
+// the previous thread's open for a while, so the newest write decides.
+func heldOpen(pane *lanes.Pane) (path string) {
+	var newest time.Time
+	for _, pid := range proc.Tree(pane.PID) {
+		for _, open := range proc.OpenFiles(pid) {
+			if !isRollout(open) {
+				continue
+			}
+			info, err := os.Stat(open)
+			if _, ok := header(open); ok && err == nil && info.ModTime().After(newest) {
+				path, newest = open, info.ModTime()
+			}
+		}
+		if path != "" {
+			break // any codex further down is one that the agent ran
+		}
+	}
+	return path
+}
+
+// onlyCandidate returns the one rollout begun in the pane's directory since the
+// session was created, or nothing if there are more.
+func onlyCandidate(prefixes []string, pane *lanes.Pane) string {
+	workdir, _ := filepath.EvalSymlinks(pane.Workdir)
+	candidates := slices.DeleteFunc(rollouts(prefixes), func(path string) bool {
+		if info, err := os.Stat(path); err != nil || info.ModTime().Before(pane.CreatedAt.Add(-time.Second)) {
+			return true
+		}
+		meta, ok := header(path)
+		cwd := meta.Get("cwd").Str
+		return !ok || cwd == "" || cwd != workdir && cwd != pane.Workdir ||
+			lanes.RecordTime(meta.Get("timestamp"), time.Time{}).Before(pane.CreatedAt)
+	})
+	if len(candidates) != 1 {
+		return ""
+	}
+	return candidates[0]
+}

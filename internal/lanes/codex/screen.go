@@ -1,0 +1,115 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+
+	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/wire"
+)
+
+const glyph = "›"
+
+var (
+	titleThread = lanes.Pattern(`\| ([0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{1,12})(?:\.\.\.)?$`)
+	titleAsks   = lanes.Pattern(`^\[ [!.] \] Action Required`)
+	titleWorks  = lanes.Pattern(`^[\x{2800}-\x{28ff} ]*(Working|Thinking|Waiting) \|`)
+	statusRow   = lanes.Pattern(`^\S .*\(\d.* • esc to interrupt\)`)
+	placeholder = lanes.Pattern(`^(Ask Codex to do anything|Find and fix a bug in @filename)$`)
+)
+
+// threadPrefix returns the start of the shown thread's id, which the title
+// carries from the moment that the session is usable.
+func threadPrefix(title string) string {
+	if match := titleThread().FindStringSubmatch(title); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// Read implements lanes.Agent.
+func (Agent) Read(pane *lanes.Pane) lanes.Reading {
+	started, asking := threadPrefix(pane.Title) != "", titleAsks().MatchString(pane.Title)
+	var reading lanes.Reading
+	if box, found := composer(pane.Screen); found && !asking {
+		reading = readComposer(box, started)
+	} else {
+		reading = readDialog(pane.Screen.Rows, started, asking)
+	}
+	switch {
+	case !started:
+	case titleWorks().MatchString(pane.Title):
+		reading.Stated, reading.Busy, reading.Waiting = wire.Working, true, false
+	case strings.HasPrefix(pane.Title, "Ready |"):
+		reading.Stated = wire.NeedsInput
+	}
+	return reading
+}
+
+// composer finds the prompt: between rules, or in older releases above a blank
+// row and a short footer.
+func composer(screen lanes.Screen) (lanes.Box, bool) {
+	if box, found := screen.Box(glyph); found && box.Below.Pointed() < 0 {
+		return box, true
+	}
+	prompt := screen.Last(func(row string) bool { return strings.HasPrefix(row, glyph) })
+	gap := screen.Last(func(row string) bool { return row == "" })
+	footer := screen.Rows[gap+1:]
+	if prompt < 0 || gap < prompt || screen.Rows[prompt:].Pointed() >= 0 || len(footer) > 2 ||
+		!strings.HasPrefix(footer[0], " ") || footer.Has("esc ", "enter ") {
+		return lanes.Box{}, false
+	}
+	return lanes.Box{Draft: screen.Draft(prompt, gap, glyph), Above: screen.Rows[:prompt], Below: footer}, true
+}
+
+func readComposer(box lanes.Box, started bool) lanes.Reading {
+	// Until the model's line appears under it, the composer is only a picture.
+	if !started && !box.Below.Has(" · ", "context left") {
+		return lanes.Reading{State: wire.Starting}
+	}
+	if placeholder().MatchString(box.Draft) {
+		box.Draft = ""
+	}
+	busy := box.Below.Has("esc to interrupt") || slices.ContainsFunc(box.Above.Tail(8), statusRow().MatchString)
+	return lanes.AtComposer(box.Draft, busy)
+}
+
+func readDialog(rows lanes.Rows, started, asking bool) lanes.Reading {
+	footer := strings.ToLower(rows.Tail(2).Flow())
+	pointed := rows.Pointed() >= 0
+	switch {
+	case pointed && strings.Contains(footer, "to submit"):
+		return lanes.AtDialog(lanes.Question, "")
+	case pointed && strings.Contains(footer, "enter to confirm or esc to cancel") && rows.Offers("Yes, ") >= 0, asking:
+		return lanes.AtDialog(lanes.Approval, summary(rows))
+	case started:
+		return lanes.AtDialog(lanes.Menu, "")
+	}
+	if trust := rows.Consent(lanes.Trust, "Trust and continue", "Yes, continue"); trust != nil && rows.Has("Trust this folder?", "Do you trust") {
+		return lanes.Reading{State: wire.NeedsTrust, Dialog: trust}
+	}
+	switch {
+	case rows.Offers("Sign in with ChatGPT", "Finish signing in") >= 0, rows.Has("token_expired", "authentication token is expired"):
+		return lanes.Reading{State: wire.NeedsAuth}
+	case pointed: // an update, a new model or hooks to review: a person's choice
+		return lanes.Reading{State: wire.Starting, Dialog: &lanes.Dialog{Kind: lanes.Menu}}
+	default:
+		return lanes.Reading{State: wire.Starting}
+	}
+}
+
+// summary is an approval's text from its headline down to its options.
+func summary(rows lanes.Rows) string {
+	first := rows.Last(func(row string) bool { return strings.HasPrefix(row, glyph+" 1. ") || strings.HasPrefix(row, "  1. ") })
+	if first < 0 {
+		return "Action required"
+	}
+	headline := rows[:first].Last(func(row string) bool {
+		return strings.HasPrefix(row, "  Would you like to ") || strings.HasPrefix(row, "  Do you want to ")
+	})
+	if headline < 0 {
+		label, _ := lanes.Option(rows[first])
+		return label
+	}
+	return slices.DeleteFunc(slices.Clone(rows[headline:first]), func(row string) bool { return row == "  Environment: local" }).Flow()
+}

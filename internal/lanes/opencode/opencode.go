@@ -1,0 +1,76 @@
+// Package opencode is the lane of opencode, whose terminal UI runs an HTTP
+// server of its own.
+package opencode
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net"
+
+	"shed-ext-rc/internal/lanes"
+)
+
+const (
+	portKey     = "SHED_RC_OPENCODE_PORT"
+	passwordKey = "OPENCODE_SERVER_PASSWORD"
+	usernameKey = "OPENCODE_SERVER_USERNAME"
+	username    = "opencode"
+)
+
+// Agent is the opencode terminal UI.
+type Agent struct{}
+
+// Program implements lanes.Agent.
+func (Agent) Program() lanes.Program {
+	return lanes.Program{
+		Name: "opencode", Executable: "opencode", Install: "npm install -g opencode-ai",
+		Settings: []string{portKey, passwordKey},
+		Markers:  []string{"OPENCODE", "OPENCODE_PID", "AGENT", portKey, passwordKey},
+	}
+}
+
+// Launch implements lanes.Agent. Without a password, any local user or web page
+// could drive the server.
+func (Agent) Launch(r lanes.Request) (lanes.Command, error) {
+	port, err := reservePort()
+	if err != nil {
+		return lanes.Command{}, fmt.Errorf("finding a port for opencode: %w", err)
+	}
+	argv := []string{"opencode"}
+	if r.Mode == lanes.ModeAuto || r.Mode == lanes.ModeSkip {
+		argv = append(argv, "--auto")
+	}
+	return lanes.Command{
+		Argv: append(argv, "--port", port, "--hostname", "127.0.0.1"),
+		Env:  map[string]string{portKey: port, usernameKey: username, passwordKey: rand.Text()},
+	}, nil
+}
+
+// reservePort returns a port that no other create will be given during the
+// seconds that opencode takes to bind it. Closing a connection from the port's
+// own side leaves it in TIME_WAIT: the kernel then hands it to nobody, yet lets
+// a server that names it bind it.
+func reservePort() (string, error) {
+	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return "", err
+	}
+	defer listener.Close()
+	client, err := net.Dial("tcp4", listener.Addr().String())
+	if err != nil {
+		return "", err
+	}
+	defer client.Close()
+	server, err := listener.AcceptTCP()
+	if err != nil {
+		return "", err
+	}
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return port, server.Close()
+}
+
+// Pastes implements lanes.Agent. The space keeps a final "@word" from opening a
+// completion that would swallow the Enter.
+func (Agent) Pastes(prompt string) ([]string, error) {
+	return []string{prompt + " "}, lanes.RefuseQuitWords(prompt)
+}

@@ -1,0 +1,81 @@
+package opencode
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/wire"
+)
+
+// bar is the left edge of the composer, of dialogs and of messages.
+const bar = "┃"
+
+var (
+	// overlayTitle heads a dialog that floats over the composer.
+	overlayTitle = lanes.Pattern(`\S {8,}esc( {2}|$)`)
+	placeholder  = lanes.Pattern(`^Ask anything(…|\.\.\.)( ".*")?$`)
+)
+
+// panel is the lowest block of rows with a bar: the composer, or a dialog in
+// its place. Its rows have lost the bar, and the sidebar of a wide pane.
+type panel struct {
+	rows         lanes.Rows
+	above, below lanes.Rows
+}
+
+func lowestPanel(rows lanes.Rows) (panel, bool) {
+	barred := func(row string) bool { return strings.HasPrefix(strings.TrimLeft(row, " "), bar) }
+	end := rows.Last(barred) + 1
+	if end == 0 {
+		return panel{}, false
+	}
+	start := rows[:end].Last(func(row string) bool { return !barred(row) }) + 1
+	p := panel{above: rows[:start], below: rows[end:]}
+	for _, row := range rows[start:end] {
+		if len(p.below) > 0 && strings.Contains(p.below[0], "╹▀") {
+			border := p.below[0][:strings.LastIndex(p.below[0], "▀")]
+			row = ansi.Truncate(row, ansi.StringWidth(border)+1, "")
+		}
+		_, inside, _ := strings.Cut(row, bar)
+		p.rows = append(p.rows, strings.TrimSpace(inside))
+	}
+	return p, true
+}
+
+func (p panel) isComposer() bool {
+	return p.below.Has("▀▀▀") || strings.Contains(p.below.Flow(), "ctrl+p commands")
+}
+
+// status is the composer's last row: the agent, then the model.
+func (p panel) status() string { return p.rows[len(p.rows)-1] }
+
+// Read implements lanes.Agent.
+func (Agent) Read(pane *lanes.Pane) lanes.Reading {
+	rows := pane.Screen.Rows
+	overlay := rows[:max(0, len(rows)-2)].Last(overlayTitle().MatchString)
+	if overlay >= 0 && strings.Contains(rows[overlay], "Connect a provider") {
+		return lanes.Reading{State: wire.NeedsAuth}
+	}
+	p, found := lowestPanel(rows)
+	switch {
+	case !found:
+		return lanes.Reading{State: wire.Starting}
+	case !p.isComposer() && p.rows.Has("Allow once"):
+		asked := p.rows[:p.rows.Last(func(row string) bool { return strings.Contains(row, "Allow once") })]
+		return lanes.AtDialog(lanes.Approval, strings.TrimPrefix(asked.Flow(), "△ "))
+	case !p.isComposer() && p.rows.Has("esc dismiss"):
+		return lanes.AtDialog(lanes.Question, "")
+	case !p.isComposer(), slices.ContainsFunc(p.above, overlayTitle().MatchString), strings.HasPrefix(p.status(), "Shell"):
+		return lanes.AtDialog(lanes.Menu, "")
+	case strings.Contains(p.status(), "No provider selected"):
+		return lanes.Reading{State: wire.NeedsAuth}
+	}
+	draft := p.rows[:len(p.rows)-1].Flow()
+	if placeholder().MatchString(draft) {
+		draft = ""
+	}
+	return lanes.AtComposer(draft, p.below.Has("interrupt"))
+}

@@ -1,0 +1,102 @@
+// Package text keeps text as text: what people send may hold nothing that a
+// terminal would obey, and what agents print is made safe to show.
+package text
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+const (
+	// MaxPrompt is the size limit of a prompt or a plan, in bytes.
+	MaxPrompt = 1 << 20
+	// MaxField is how many bytes of a feed row's text or tool detail are kept.
+	MaxField = 8 << 10
+	// CutMarker follows a field that was cut at MaxField.
+	CutMarker = "…[truncated]"
+
+	maxPreviewRunes = 200
+	// escapeAllowance bounds the work on a huge field, while leaving room for
+	// output in which escape codes far outweigh the text.
+	escapeAllowance = 16
+)
+
+// ErrNotUTF8 reports text in another encoding.
+var ErrNotUTF8 = errors.New("it is not UTF-8 text; save it as UTF-8 and try again")
+
+// Newlines turns CRLF and lone CR into LF.
+func Newlines(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}
+
+// Prompt returns s as it may be pasted into a terminal, or says why it may not.
+// An ESC, above all, could end a bracketed paste and turn the rest into keys.
+func Prompt(s string) (string, error) {
+	if !utf8.ValidString(s) {
+		return "", ErrNotUTF8
+	}
+	s = Newlines(strings.TrimPrefix(s, "\ufeff"))
+	if at := strings.IndexFunc(s, unsafe); at >= 0 {
+		r, _ := utf8.DecodeRuneInString(s[at:])
+		return "", fmt.Errorf("line %d holds the control character %U; remove it (newlines and tabs are fine)",
+			1+strings.Count(s[:at], "\n"), r)
+	}
+	return s, nil
+}
+
+// Blank reports whether s is empty but for white space.
+func Blank(s string) bool { return strings.TrimSpace(s) == "" }
+
+// Clean removes escape sequences and control characters, keeping lines and tabs.
+func Clean(s string) string {
+	if !utf8.ValidString(s) {
+		s = strings.ToValidUTF8(s, "\ufffd")
+	}
+	if !strings.ContainsFunc(s, unsafe) {
+		return s
+	}
+	return strings.Map(func(r rune) rune {
+		if unsafe(r) {
+			return -1
+		}
+		return r
+	}, ansi.Strip(Newlines(s)))
+}
+
+// Field is Clean, cut to MaxField. The result shares no memory with s, which
+// may be a slice of a very long record.
+func Field(s string) string {
+	head, cut := clip(s, MaxField*escapeAllowance)
+	kept, cutAgain := clip(Clean(head), MaxField)
+	if cut || cutAgain {
+		return kept + CutMarker
+	}
+	return strings.Clone(kept)
+}
+
+// Preview is the start of s, cleaned, on one line.
+func Preview(s string) string {
+	head, _ := clip(s, MaxField)
+	runes := []rune(strings.Join(strings.Fields(Clean(head)), " "))
+	return string(runes[:min(len(runes), maxPreviewRunes)])
+}
+
+// clip cuts s to at most limit bytes, between runes.
+func clip(s string, limit int) (head string, cut bool) {
+	if len(s) <= limit {
+		return s, false
+	}
+	for limit > 0 && !utf8.RuneStart(s[limit]) {
+		limit--
+	}
+	return s[:limit], true
+}
+
+func unsafe(r rune) bool {
+	return r != '\n' && r != '\t' && unicode.IsControl(r)
+}

@@ -1,0 +1,63 @@
+package wire
+
+import (
+	"fmt"
+	"net/http"
+)
+
+// Code names a way in which the hub refuses a request.
+type Code string
+
+// The codes. NotSupported means never, NotAccepting means not now.
+const (
+	InvalidJSON       Code = "invalid_json"
+	InvalidSince      Code = "invalid_since"
+	InvalidLimit      Code = "invalid_limit"
+	InvalidDecision   Code = "invalid_decision"
+	InvalidApprovalID Code = "invalid_approval_id"
+	EmptyText         Code = "empty_text"
+	UnsafeText        Code = "unsafe_text"
+	Forbidden         Code = "forbidden"
+	UnknownSlug       Code = "unknown_slug"
+	UnknownApproval   Code = "unknown_approval"
+	NotSupported      Code = "not_supported"
+	NotAccepting      Code = "not_accepting"
+	AlreadyResolved   Code = "already_resolved"
+	TooLarge          Code = "too_large"
+	CaptureFailed     Code = "capture_failed"
+	DeliveryFailed    Code = "delivery_failed"
+	TmuxUnavailable   Code = "tmux_unavailable"
+)
+
+// Status is the HTTP status that goes with the code.
+func (c Code) Status() int {
+	switch c {
+	case Forbidden:
+		return http.StatusForbidden
+	case UnknownSlug, UnknownApproval:
+		return http.StatusNotFound
+	case NotSupported, NotAccepting, AlreadyResolved:
+		return http.StatusConflict
+	case TooLarge:
+		return http.StatusRequestEntityTooLarge
+	case CaptureFailed, DeliveryFailed:
+		return http.StatusInternalServerError
+	case TmuxUnavailable:
+		return http.StatusServiceUnavailable
+	default:
+		return http.StatusBadRequest
+	}
+}
+
+// Errorf returns a refusal with this code.
+func (c Code) Errorf(format string, args ...any) error {
+	return &Error{Code: c, Message: fmt.Sprintf(format, args...)}
+}
+
+// Error is the body of every refusal.
+type Error struct {
+	Code    Code   `json:"error"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }
