@@ -21,7 +21,6 @@ linters:
     - nilnesserr
     - nolintlint
     - revive
-    - thelper
     - unconvert
     - unparam
     - usestdlibvars

@@ -99,7 +99,9 @@ func (h *hub) accept(ctx context.Context, server *http.Server, listener net.List
 		// The last check comes after the port is free: a create that this misses
 		// finds no hub, and starts one.
 		_ = listener.Close()
-		<-failed
+		if err := <-failed; !errors.Is(err, net.ErrClosed) {
+			return err
+		}
 		if h.monitor.Sync(ctx) == nil && len(h.all()) == 0 {
 			log.Printf("stopping after %v without sessions", h.settings.IdleExit)
 			return nil

@@ -8,7 +8,7 @@ import (
 var (
 	// churn is what moves on a screen without anything having happened: braille
 	// and quadrant spinners, gauges such as "8.4K (4%)", clocks and durations.
-	churn = Pattern(`[\x{2800}-\x{28ff}▖-▟◐-◓◴-◷]|\d[\d.]*[KkM]? \(\d+%\)|\b\d+:\d\d(:\d\d)?\b|\b\d+(\.\d+)?(ms|s|m|h)\b`)
+	churn = Pattern(`[\x{2800}-\x{28ff}▖-▟◐-◓◴-◷]|\d[\d.]*[KkM]? \(\d+%\)|\b\d+:\d\d(:\d\d)?\b|(\b\d+(\.\d+)?(ms|s|m|h)\b ?)+`)
 	// counter is a row that only counts tokens, context or cost.
 	counter = Pattern(`^\s*([\d.,]+[KkM]? tokens?|\d+% used|\$[\d.]+ spent)$`)
 	// pulse is the glyph that agents animate at the head of a status row.

@@ -42,7 +42,7 @@ func TestClientThatHangsUp(t *testing.T) {
 			ln := listen(t, "127.0.0.1:0")
 			client, server := connect(t, ln), accept(t, ln)
 			must(t, tt.hangUp(client))
-			io.Copy(io.Discard, server) // until the hang-up has arrived
+			_, _ = io.Copy(io.Discard, server) // until the hang-up has arrived
 			if tt.relisten {
 				listen(t, client.LocalAddr().String())
 			}

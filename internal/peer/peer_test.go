@@ -61,7 +61,7 @@ func TestDialAsAnHTTPTransport(t *testing.T) {
 	for range 200 {
 		resp, err := client.Get(server.URL)
 		must(t, err)
-		io.Copy(io.Discard, resp.Body)
+		_, _ = io.Copy(io.Discard, resp.Body)
 		resp.Body.Close()
 	}
 }

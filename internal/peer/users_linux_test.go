@@ -75,7 +75,7 @@ func TestClientOfAnotherUser(t *testing.T) {
 
 	// Its closed socket must not pass as root's.
 	must(t, unix.Close(fd))
-	io.Copy(io.Discard, conn)
+	_, _ = io.Copy(io.Discard, conn)
 	wantStranger(t, checkClient(conn, us))
 }
 

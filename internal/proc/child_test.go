@@ -40,10 +40,10 @@ func TestMain(m *testing.M) {
 		if rest != "" {
 			cmd := command(os.Args[0], rest)
 			cmd.Stdin, cmd.Stdout = os.Stdin, os.Stdout
-			cmd.Run()
+			_ = cmd.Run()
 		}
 	}()
-	io.Copy(io.Discard, os.Stdin)
+	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
 func command(program, roles string) *exec.Cmd {
@@ -68,8 +68,8 @@ func start(t testing.TB, cmd *exec.Cmd) (next func() int) {
 	t.Cleanup(func() {
 		toChain.Close()
 		fromChain.Close()
-		cmd.Process.Kill()
-		cmd.Wait()
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
 	})
 	lines := bufio.NewReader(fromChain)
 	return func() (pid int) {

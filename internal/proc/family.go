@@ -90,6 +90,6 @@ func (m id) signal(sig syscall.Signal) bool {
 	if err != nil {
 		return false
 	}
-	defer handle.Release()
+	defer func() { _ = handle.Release() }()
 	return m.alive() && handle.Signal(sig) == nil
 }

@@ -39,7 +39,7 @@ func TestGetenv(t *testing.T) {
 
 func TestTreeKeepsAdoptedOrphans(t *testing.T) {
 	must(t, unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
-	defer unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)
+	defer func() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0) }()
 	self := os.Getpid()
 	cmd := command(os.Args[0], "plain plain")
 	next := start(t, cmd)
@@ -49,7 +49,7 @@ func TestTreeKeepsAdoptedOrphans(t *testing.T) {
 	must(t, cmd.Process.Kill())
 	awaitDeath(t, parent)
 	wantTree(t, self, self, orphan) // past a zombie
-	cmd.Wait()
+	_ = cmd.Wait()
 	wantTree(t, self, self, orphan) // and once that is reaped
 
 	must(t, syscall.Kill(orphan, syscall.SIGKILL))

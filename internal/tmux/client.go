@@ -137,6 +137,14 @@ func quote(s string) string {
 	return b.String()
 }
 
+func quoteAll(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
 // exactly targets the session of that name; a bare name also matches by prefix.
 func exactly(session string) string { return "=" + session + ":" }
 

@@ -32,10 +32,7 @@ func (c *Client) Paste(ctx context.Context, pane *Pane, pieces ...string) error 
 
 // Press sends keys by their tmux names, such as "Enter" or "C-c".
 func (c *Client) Press(ctx context.Context, pane *Pane, keys ...string) error {
-	send := "send-keys -t " + pane.ID + " --"
-	for _, key := range keys {
-		send += " " + quote(key)
-	}
+	send := "send-keys -t " + pane.ID + " -- " + quoteAll(keys)
 	commands := []string{"copy-mode -q -t " + pane.ID, send}
 	if pane.synchronized {
 		// The keys would reach a person's other panes too.

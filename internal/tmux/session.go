@@ -74,10 +74,7 @@ func (c *Client) createScript(spec Spec, nonce string) string {
 	for key, value := range spec.Env {
 		words = append(words, "-e", quote(key+"="+value))
 	}
-	words = append(words, "--")
-	for _, arg := range append(argv, spec.Argv...) {
-		words = append(words, quote(arg))
-	}
+	words = append(words, "--", quoteAll(append(argv, spec.Argv...)))
 	target := "-t " + quote(exactly(spec.Name))
 	return strings.Join([]string{
 		strings.Join(words, " "),

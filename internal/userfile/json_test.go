@@ -43,10 +43,14 @@ func TestEditJSON(t *testing.T) {
 	}{
 		{"empty", "", set("a", 1), "{\n  \"a\": 1\n}\n"},
 		{"blank", "\uFEFF \r\n", set("a", 1), "\uFEFF{\r\n  \"a\": 1\r\n}\r\n"},
-		{"spelling", `{"z":1.50e3,"\u00e9":"\/","n":12345678901234567890}`, set("a", "<&>"),
-			`{"z":1.50e3,"\u00e9":"\/","n":12345678901234567890,"a":"<&>"}`},
-		{"tabs, CRLF and BOM", "\uFEFF{\r\n\t\"a\": 1\r\n}\r\n", within("b", push("c", 2)),
-			"\uFEFF{\r\n\t\"a\": 1,\r\n\t\"b\": {\r\n\t\t\"c\": [\r\n\t\t\t2\r\n\t\t]\r\n\t}\r\n}\r\n"},
+		{
+			"spelling", `{"z":1.50e3,"\u00e9":"\/","n":12345678901234567890}`, set("a", "<&>"),
+			`{"z":1.50e3,"\u00e9":"\/","n":12345678901234567890,"a":"<&>"}`,
+		},
+		{
+			"tabs, CRLF and BOM", "\uFEFF{\r\n\t\"a\": 1\r\n}\r\n", within("b", push("c", 2)),
+			"\uFEFF{\r\n\t\"a\": 1,\r\n\t\"b\": {\r\n\t\t\"c\": [\r\n\t\t\t2\r\n\t\t]\r\n\t}\r\n}\r\n",
+		},
 		{"one line", `{ "a": 1 }`, set("b", map[string]any{"c": []int{1, 2}}), `{ "a": 1, "b": {"c": [1, 2]} }`},
 		{"one-line array", "{\n  \"a\": [1]\n}", push("a", 2), "{\n  \"a\": [1, 2]\n}"},
 		{"after a blank line", "{\n \"a\": 1,\n\n \"b\": 2\n}", set("c", 3), "{\n \"a\": 1,\n\n \"b\": 2,\n \"c\": 3\n}"},
@@ -138,7 +142,7 @@ func TestEditJSONWaitsForTheLock(t *testing.T) {
 func TestEditJSONInAReadOnlyDirectory(t *testing.T) {
 	path := tempFile(t, `{"a":1}`)
 	must(t, os.Chmod(filepath.Dir(path), 0o500))
-	defer os.Chmod(filepath.Dir(path), 0o700)
+	defer func() { _ = os.Chmod(filepath.Dir(path), 0o700) }()
 	must(t, EditJSON(t.Context(), path, set("a", 1)))
 
 	var want error // root writes anywhere

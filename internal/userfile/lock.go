@@ -28,10 +28,10 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 		if stillLinked(lock) {
 			return sync.OnceFunc(func() {
 				os.Remove(path) // first, or we could remove the next holder's file
-				lock.Unlock()
+				_ = lock.Unlock()
 			}), nil
 		}
-		lock.Unlock()
+		_ = lock.Unlock()
 	}
 }
 

@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 	}
 	defer unlock()
 	fmt.Println("locked")
-	io.Copy(io.Discard, os.Stdin)
+	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
 func briefly(t *testing.T) context.Context {
@@ -86,7 +86,7 @@ func TestLockExcludesAProcessUntilItDies(t *testing.T) {
 	wantHeld(t, path)
 
 	must(t, cmd.Process.Kill())
-	cmd.Wait()
+	_ = cmd.Wait()
 	unlock, err := Lock(t.Context(), path)
 	must(t, err)
 	unlock()

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -21,7 +22,7 @@ var bookkeeping = strings.Fields(`session_meta world_state turn_context token_co
 	thread_settings_applied retained_context compacted message item_started agent_reasoning_raw_content
 	exec_command_begin exec_command_end patch_apply_begin patch_apply_end mcp_tool_call_end web_search_end
 	thread_name_updated ghost_snapshot compaction tool_search_call tool_search_output web_search_call
-	entered_review_mode exited_review_mode thread_rolled_back HookPrompt ImageView`)
+	entered_review_mode exited_review_mode thread_rolled_back additional_tools HookPrompt ImageView`)
 
 // rollout folds the records of codex's rollout files. Older releases log what
 // was said as events, newer ones as completed items, and both repeat some of it
@@ -98,13 +99,14 @@ const fromItem = "item"
 
 // say adds a text row unless it repeats the last. Two items are two messages,
 // even with the same words.
-func (r *rollout) say(add func(string), text, source string) {
-	text = strings.TrimSpace(text)
+func (r *rollout) say(add func(string), words, source string) {
+	words = strings.TrimSpace(words)
+	kept := text.Field(words)
 	reply := source == "agent_message" && r.last.source == "user_message"
-	if text != r.last.text || reply || source == fromItem && r.last.source == fromItem {
-		add(text)
+	if kept != r.last.text || reply || source == fromItem && r.last.source == fromItem {
+		add(words)
 	}
-	r.last.text, r.last.source = strings.Clone(text), strings.Clone(source)
+	r.last.text, r.last.source = kept, strings.Clone(source)
 }
 
 func (r *rollout) item(item gjson.Result) {
