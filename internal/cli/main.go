@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"shed-ext-rc/internal/ext/rc"
+	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/text"
 )
 
@@ -37,6 +38,11 @@ type app struct {
 
 // Main runs a command line and returns its exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	// An agent waits for its hooks, so they skip all that other commands set up.
+	if len(args) > 0 && args[0] == lanes.HookCommand {
+		relayHook(args[1:], stdin)
+		return exitOK
+	}
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	a.machine = sync.OnceValues(func() (*rc.Machine, error) { return rc.Open(a.warn) })
 	root := a.root()

@@ -21,19 +21,31 @@ type signals struct {
 	verdict lanes.Verdict
 }
 
-// activity merges the signals, best first: a dialog, the agent's title once its
-// records have fallen silent, the records, and last whether the pane moves.
+// trusted is the verdict, unless its evidence has gone.
+func (s *signals) trusted() lanes.Verdict {
+	if s.verdict.Link == lanes.LinkDown {
+		return lanes.Verdict{}
+	}
+	return s.verdict
+}
+
+// activity merges the signals, best first: an open ask, the agent's title once
+// its records have fallen silent, the records, and last whether the pane moves.
 func (s *signals) activity(now time.Time, quiet time.Duration) wire.Activity {
-	reading, silence := &s.session.Reading, now.Sub(s.verdict.At)
+	reading, verdict := &s.session.Reading, s.trusted()
+	silence := now.Sub(verdict.At)
 	switch {
 	case s.state.Blocking():
 		return ""
-	case s.asking != nil:
+	case len(verdict.Asks) > 0:
 		return wire.NeedsApproval
-	case reading.Stated != "" && (s.verdict.Activity == "" || silence >= screenLag):
+	// A link tells of an ask's end before the screen does.
+	case s.asking != nil && (verdict.Link != lanes.LinkUp || silence >= screenLag):
+		return wire.NeedsApproval
+	case reading.Stated != "" && (verdict.Activity == "" || silence >= screenLag):
 		return reading.Stated
-	case s.verdict.Activity != "" && (s.verdict.Activity != wire.Working || silence < workingGrace):
-		return s.verdict.Activity
+	case verdict.Activity != "" && (verdict.Activity != wire.Working || silence < workingGrace || verdict.Link == lanes.LinkUp):
+		return verdict.Activity
 	case reading.Busy || now.Sub(s.movedAt) < quiet:
 		return wire.Working
 	case reading.Waiting:

@@ -36,7 +36,8 @@ func (h *host) Report(report lanes.Report) {
 
 func (h *host) Pin(ctx context.Context, id string) {
 	session := h.tracker.view.Load().session
-	if id == h.pin || session.Pane.Dead {
+	// Whoever typed a prompt may have stored another since we did.
+	if id == h.pin && (id != "" || session.Pane.Pin == "") || session.Pane.Dead {
 		return
 	}
 	if err := h.tracker.hub.machine.Pin(ctx, session, id); err == nil {

@@ -45,6 +45,7 @@ func (h *hub) routes() http.Handler {
 		"POST /v1/sessions/{slug}/turn":           h.turn,
 		"POST /v1/sessions/{slug}/interrupt":      h.interrupt,
 		"POST /v1/sessions/{slug}/approvals/{id}": h.decide,
+		"POST /v1/ingest/{program}":               h.ingest,
 		"POST /v1/refresh":                        h.refreshNow,
 		"POST /v1/shutdown":                       h.shutdown,
 	} {

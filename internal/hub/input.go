@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -65,20 +66,29 @@ func (t *tracker) mustBeWaiting(fresh *rc.Session) error {
 	return nil
 }
 
+func (t *tracker) mustBeSame(fresh *rc.Session) error {
+	if !fresh.Info.Same(&t.view.Load().info) {
+		return wire.NotAccepting.Errorf("the session has been replaced by another with the same slug")
+	}
+	return nil
+}
+
 // deliver types into the tracked session, and no later one under its slug.
 func (t *tracker) deliver(ctx context.Context, prompt string, gate func(*rc.Session) error) error {
-	admitted := false
+	failure := wire.CaptureFailed
 	// A client that hangs up must not leave half a prompt in the composer.
 	err := t.hub.machine.Deliver(context.WithoutCancel(ctx), rc.Delivery{Slug: t.slug, Text: prompt, Gate: func(fresh *rc.Session) error {
-		if !fresh.Info.Same(&t.view.Load().info) {
-			return wire.NotAccepting.Errorf("the session has been replaced by another with the same slug")
-		}
 		if ctx.Err() != nil {
 			return wire.NotAccepting.Errorf("the request was abandoned")
 		}
-		admitted = true
-		return gate(fresh)
+		failure = wire.DeliveryFailed
+		return cmp.Or(t.mustBeSame(fresh), gate(fresh))
 	}})
+	return refusalOf(err, failure)
+}
+
+// refusalOf gives an error of the one-shot layer its code.
+func refusalOf(err error, otherwise wire.Code) error {
 	_, refusal := errors.AsType[*wire.Error](err)
 	switch {
 	case err == nil, refusal:
@@ -87,9 +97,7 @@ func (t *tracker) deliver(ctx context.Context, prompt string, gate func(*rc.Sess
 		return wire.UnknownSlug.Errorf("%v", err)
 	case errors.Is(err, rc.ErrRefused), errors.Is(err, rc.ErrInvalid), errors.Is(err, tmux.ErrPaneChanged):
 		return wire.NotAccepting.Errorf("%v", err)
-	case admitted:
-		return wire.DeliveryFailed.Errorf("%v", err)
 	default:
-		return wire.CaptureFailed.Errorf("%v", err)
+		return otherwise.Errorf("%v", err)
 	}
 }

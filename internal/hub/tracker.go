@@ -14,11 +14,12 @@ import (
 
 // tracker follows one session for as long as it lives.
 type tracker struct {
-	hub  *hub
-	slug string
-	kind *rc.Kind
-	feed feed
-	view atomic.Pointer[view]
+	hub    *hub
+	slug   string
+	kind   *rc.Kind
+	feed   feed
+	ledger ledger
+	view   atomic.Pointer[view]
 
 	watcher lanes.Watcher // nil if the screen is all there is
 	host    *host
@@ -27,6 +28,9 @@ type tracker struct {
 
 	looks   chan look
 	reports chan lanes.Report
+	// decided asks for a new view after the ledger changed, and closes its
+	// channel once there is one.
+	decided chan chan struct{}
 	cancel  context.CancelFunc
 	ended   chan struct{}
 
@@ -50,7 +54,8 @@ type view struct {
 func newTracker(h *hub, session *rc.Session) *tracker {
 	t := &tracker{
 		hub: h, slug: session.Info.Slug, kind: session.Kind, seen: firstLook(session),
-		looks: make(chan look, 1), reports: make(chan lanes.Report), caughtUp: make(chan struct{}), ended: make(chan struct{}),
+		looks: make(chan look, 1), reports: make(chan lanes.Report), decided: make(chan chan struct{}),
+		caughtUp: make(chan struct{}), ended: make(chan struct{}),
 	}
 	t.signals.look = t.seen
 	if agent, ok := t.kind.Agent.(lanes.Watchable); ok && session.Info.Managed {
@@ -116,6 +121,7 @@ func (t *tracker) run(ctx context.Context) {
 	}
 	for {
 		var frames []byte
+		var rendered chan struct{}
 		wasWaiting := t.waiting
 		select {
 		case <-ctx.Done():
@@ -123,6 +129,7 @@ func (t *tracker) run(ctx context.Context) {
 		case t.signals.look = <-t.looks:
 		case report := <-t.reports:
 			t.waiting, frames = false, t.take(report)
+		case rendered = <-t.decided:
 		case <-timer.C:
 			t.waiting = false
 		}
@@ -134,6 +141,9 @@ func (t *tracker) run(ctx context.Context) {
 		after := t.render(before, now)
 		t.view.Store(after)
 		t.hub.events.publish(t.changes(frames, before, after))
+		if rendered != nil {
+			close(rendered)
+		}
 		if wasWaiting && !t.waiting {
 			close(t.caughtUp)
 		}
@@ -146,6 +156,7 @@ func (t *tracker) run(ctx context.Context) {
 // take applies a watcher's report, and returns the events of its rows.
 func (t *tracker) take(report lanes.Report) (frames []byte) {
 	t.signals.verdict = report.Verdict
+	t.ledger.follow(report.Rows)
 	if report.Restart {
 		t.feed.restart()
 	}
@@ -164,16 +175,30 @@ func (t *tracker) append(frames []byte, rows []wire.Message) []byte {
 
 func (t *tracker) render(before *view, now time.Time) *view {
 	v := &view{signals: t.signals, info: t.signals.session.Info}
-	v.info.State = v.state
+	v.info.State, v.verdict.Asks = v.state, t.ledger.undecided(v.verdict.Asks)
 	if activity := v.activity(now, t.hub.settings.Quiet); activity != "" && !t.waiting {
 		v.info.Live = wire.Live{Activity: activity, ActivityAt: v.since(activity, before, now), LastMessage: v.verdict.LastMessage}
 		v.info.PendingApprovals = t.episodes.pending()
-		if v.asking != nil && v.asking.Summary != "" {
-			v.info.LastMessage = text.Preview(v.asking.Summary)
+		if activity == wire.NeedsApproval {
+			v.describeAsks()
 		}
 	}
 	v.encoded = encode(&v.info)
 	return v
+}
+
+func (v *view) describeAsks() {
+	asks := v.trusted().Asks
+	if len(asks) > 0 {
+		v.info.LastMessage = text.Preview(asks[0].Summary)
+	} else if v.asking != nil && v.asking.Summary != "" {
+		v.info.LastMessage = text.Preview(v.asking.Summary)
+	}
+	for _, ask := range asks {
+		if ask.Tool != nil {
+			v.info.PendingApprovals = append(v.info.PendingApprovals, wire.Approval{ID: ask.ID, Status: wire.Pending, Decisions: wire.Decisions(), Tool: ask.Tool})
+		}
+	}
 }
 
 // since returns when an activity began, which may be before this hub did.

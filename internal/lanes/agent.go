@@ -34,6 +34,14 @@ type Preseeder interface {
 	Preseed(context.Context, Request) error
 }
 
+// Pinner is an agent that names a new conversation only to those who are
+// listening as it begins. Whoever types a prompt listens, in case no hub does.
+type Pinner interface {
+	// Listen is called before typing. After it, named returns the id of the
+	// conversation that began, if one did. Listening lasts until ctx ends.
+	Listen(ctx context.Context, pane *Pane) (named func() string)
+}
+
 // PlanKeeper is an agent with a folder of its own for plans.
 type PlanKeeper interface {
 	PlanDir(Request) string
@@ -71,6 +79,8 @@ type Request struct {
 	Workdir string
 	Mode    string
 	Home    string
+	// StateDir is this program's own folder, and Self its executable.
+	StateDir, Self string
 	// Getenv reads the environment that the agent will have.
 	Getenv func(string) string
 }

@@ -153,7 +153,8 @@ func (n *Notifier) watchToward(path string) (dir, name string, err error) {
 	// The kernel reports a directory under one name, however many it has.
 	dir, err = filepath.EvalSymlinks(filepath.Dir(path))
 	if err == nil {
-		return dir, filepath.Base(path), n.kernel.Add(dir)
+		_, name = filepath.Split(path)
+		return dir, name, n.kernel.Add(dir)
 	}
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		return "", "", err

@@ -2,6 +2,7 @@ package lanes
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"shed-ext-rc/internal/text"
@@ -30,17 +31,29 @@ func (j *Journal) Take() Report {
 }
 
 // Restart forgets everything, because the records are about to be read anew.
-func (j *Journal) Restart() { *j = Journal{report: Report{Restart: true}} }
+// Asks stay open, as no record holds them.
+func (j *Journal) Restart() { *j = Journal{report: Report{Restart: true, Verdict: j.unrecorded()}} }
+
+func (j *Journal) unrecorded() Verdict {
+	return Verdict{Asks: j.report.Verdict.Asks, Link: j.report.Verdict.Link}
+}
 
 // Switch marks a move to another conversation. The rows so far stay.
 func (j *Journal) Switch(now time.Time) {
-	j.report.Verdict = Verdict{}
+	j.report.Verdict = j.unrecorded()
 	j.At(now)
 	j.Status("switched to another conversation")
 }
 
 // At dates the rows and the verdict that follow.
 func (j *Journal) At(t time.Time) { j.report.Verdict.At = t }
+
+// AtLeast is At for a second source, whose news may be the older.
+func (j *Journal) AtLeast(t time.Time) {
+	if t.After(j.report.Verdict.At) {
+		j.At(t)
+	}
+}
 
 // Now is the activity as last set.
 func (j *Journal) Now() wire.Activity { return j.report.Verdict.Activity }
@@ -86,6 +99,58 @@ func (j *Journal) Interrupted() {
 // Completed ends a turn that ran its course.
 func (j *Journal) Completed() { j.Set(wire.NeedsInput) }
 
+// SetLink records the health of the source.
+func (j *Journal) SetLink(link Link) { j.report.Verdict.Link = link }
+
+// Asks returns the open asks.
+func (j *Journal) Asks() []Ask { return j.report.Verdict.Asks }
+
+// Ask opens an ask, unless it is open already.
+func (j *Journal) Ask(ask Ask) {
+	if j.askIndex(ask.ID) >= 0 {
+		return
+	}
+	ask.ID, ask.Summary = strings.Clone(ask.ID), text.Field(ask.Summary)
+	if ask.Tool == nil {
+		j.Status(ask.Summary)
+	} else {
+		// What is about to be run must not be able to hide a part of itself.
+		ask.Tool = &wire.Tool{Name: text.Preview(ask.Tool.Name), Detail: text.Reveal(ask.Tool.Detail)}
+		j.add(wire.Message{
+			Role: wire.RoleTool, Type: wire.TypeApproval, Text: ask.Summary,
+			Tool:     &wire.Tool{Name: ask.Tool.Name, Detail: text.Field(ask.Tool.Detail)},
+			Approval: &wire.Approval{ID: ask.ID, Status: wire.Pending, Decisions: wire.Decisions()},
+		})
+	}
+	j.report.Verdict.Asks = append(slices.Clone(j.Asks()), ask)
+}
+
+// Settle closes an ask, if it is open. The decision may be unknown.
+func (j *Journal) Settle(id string, decision wire.Decision) {
+	i := j.askIndex(id)
+	if i < 0 {
+		return
+	}
+	if ask := j.Asks()[i]; ask.Tool != nil {
+		j.add(wire.Message{
+			Role: wire.RoleTool, Type: wire.TypeApproval, Text: ask.Summary,
+			Approval: &wire.Approval{ID: ask.ID, Status: wire.Resolved, Decision: decision},
+		})
+	}
+	j.report.Verdict.Asks = slices.Delete(slices.Clone(j.Asks()), i, i+1)
+}
+
+// SettleAll closes every ask.
+func (j *Journal) SettleAll() {
+	for _, ask := range j.Asks() {
+		j.Settle(ask.ID, "")
+	}
+}
+
+func (j *Journal) askIndex(id string) int {
+	return slices.IndexFunc(j.Asks(), func(ask Ask) bool { return ask.ID == id })
+}
+
 // Unknown notes a type of record that the fold has never heard of, once.
 func (j *Journal) Unknown(kind string) {
 	if kind = text.Preview(kind); len(j.unknown) < maxUnknown && !slices.Contains(j.unknown, kind) {
@@ -108,7 +173,7 @@ func (j *Journal) addTool(kind, name, detail string) {
 
 func (j *Journal) add(row wire.Message) {
 	row.TS = wire.Stamp(j.report.Verdict.At)
-	// One more than a feed holds is kept, so that the feed sees that it overflowed.
+	// More than a feed holds is kept, so that the feed sees that it overflowed.
 	if rows := j.report.Rows; len(rows) == 2*MaxRows {
 		j.report.Rows = slices.Delete(rows, 0, MaxRows)
 	}

@@ -2,6 +2,7 @@ package lanes
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -64,6 +65,12 @@ func JoinText(value gjson.Result, separator string) string {
 		}
 	}
 	return strings.Join(parts, separator)
+}
+
+// ToolInput is the part of a tool's input that says what it does: a command, a
+// path, or failing those all of it.
+func ToolInput(input gjson.Result) string {
+	return cmp.Or(input.Get("command").Str, input.Get("file_path").Str, input.Get("filePath").Str, input.Raw)
 }
 
 // Tail follows a file of JSON lines. It holds no descriptor and no partial line

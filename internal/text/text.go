@@ -5,6 +5,7 @@ package text
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -66,6 +67,21 @@ func Clean(s string) string {
 		}
 		return r
 	}, ansi.Strip(Newlines(s)))
+}
+
+// Reveal spells out the characters that Clean would remove, and those that can
+// reorder or hide text, for a reader who must see all of s.
+func Reveal(s string) string {
+	var b strings.Builder
+	b.Grow(len(s))
+	for _, r := range s {
+		if unsafe(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r) {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
 }
 
 // Field is Clean, cut to MaxField. The result shares no memory with s, which

@@ -101,7 +101,11 @@ func (c *Client) Kill(ctx context.Context, pane *Pane) error {
 	return err
 }
 
-// SetEnv stores a variable in the pane's session.
+// SetEnv stores a variable in the pane's session, or with no value removes it.
 func (c *Client) SetEnv(ctx context.Context, pane *Pane, key, value string) error {
-	return c.guarded(ctx, pane, "", []string{"set-environment -t " + pane.ID + " " + key + " " + quote(value)}, nil)
+	command := "set-environment -t " + pane.ID + " " + key + " " + quote(value)
+	if value == "" {
+		command = "set-environment -u -t " + pane.ID + " " + key
+	}
+	return c.guarded(ctx, pane, "", []string{command}, nil)
 }

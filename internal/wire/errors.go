@@ -15,6 +15,8 @@ const (
 	InvalidLimit      Code = "invalid_limit"
 	InvalidDecision   Code = "invalid_decision"
 	InvalidApprovalID Code = "invalid_approval_id"
+	InvalidSlug       Code = "invalid_slug"
+	InvalidEvent      Code = "invalid_event"
 	EmptyText         Code = "empty_text"
 	UnsafeText        Code = "unsafe_text"
 	Forbidden         Code = "forbidden"

@@ -45,8 +45,11 @@ func (m *Machine) Create(ctx context.Context, o Options) (*wire.Session, error) 
 	if err != nil {
 		return nil, err
 	}
-	request := lanes.Request{Name: o.Name, Mode: o.Mode, Home: m.Home, Getenv: func(key string) string { return env[key] }}
+	request := lanes.Request{Name: o.Name, Mode: o.Mode, Home: m.Home, StateDir: m.StateDir, Getenv: func(key string) string { return env[key] }}
 	if request.Workdir, err = filepath.EvalSymlinks(o.Workdir); err != nil {
+		return nil, err
+	}
+	if request.Self, err = os.Executable(); err != nil {
 		return nil, err
 	}
 	command, err := kind.Agent.Launch(request)

@@ -64,10 +64,22 @@ func (m *Machine) Deliver(ctx context.Context, d Delivery) error {
 	if s.Reading.Composer.Blind {
 		return t.typeBlind(ctx, pieces)
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	named := func() string { return "" }
+	if agent, ok := s.Kind.Agent.(lanes.Pinner); ok {
+		named = agent.Listen(ctx, s.Pane)
+	}
 	if err := t.fill(ctx, pieces); err != nil {
 		return err
 	}
-	return t.submit(ctx)
+	if err := t.submit(ctx); err != nil {
+		return err
+	}
+	if id := named(); id != "" {
+		_ = m.Pin(ctx, s, id) // the text has arrived, whatever becomes of this
+	}
+	return nil
 }
 
 // lock keeps other processes and goroutines from typing into the session.

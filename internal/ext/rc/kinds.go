@@ -38,8 +38,8 @@ var kinds = []Kind{
 	{Name: unmanagedKind, Agent: claude.Broker{}, HasURL: true},
 	{Name: DefaultKind, Agent: claude.RemoteControl{}, Typed: true, HasURL: true, Feed: wire.FeedActivity, Approvals: wire.ApprovalsTUI},
 	{Name: "codex", Agent: codex.Agent{}, Typed: true, Feed: wire.FeedMessages, Input: wire.InputGated, Approvals: wire.ApprovalsTUI},
-	{Name: "opencode", Agent: opencode.Agent{}, Typed: true, Feed: wire.FeedActivity, Approvals: wire.ApprovalsTUI},
-	{Name: "cursor", Agent: cursor.Agent{}, Typed: true, Feed: wire.FeedActivity, Approvals: wire.ApprovalsTUI},
+	{Name: "opencode", Agent: opencode.Agent{}, Typed: true, Feed: wire.FeedMessages, Input: wire.InputTurn, Approvals: wire.ApprovalsRemote},
+	{Name: "cursor", Agent: cursor.Agent{}, Typed: true, Feed: wire.FeedMessages, Input: wire.InputGated, Approvals: wire.ApprovalsTUI},
 	{Name: "shell", Agent: shell.Agent{}, Typed: true},
 }
 
@@ -73,6 +73,16 @@ func (k *Kind) Modes() []string {
 func ModesOf(name string) []string {
 	kind, _ := kindNamed(name)
 	return kind.Modes()
+}
+
+// HookedAgent returns the agent that takes the hooks of a program, if one does.
+func HookedAgent(program string) (lanes.Hooked, bool) {
+	for _, kind := range kinds {
+		if agent, ok := kind.Agent.(lanes.Hooked); ok && kind.Agent.Program().Name == program {
+			return agent, true
+		}
+	}
+	return nil, false
 }
 
 // agentPrograms lists each agent's program once.

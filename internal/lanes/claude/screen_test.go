@@ -67,3 +67,7 @@ func TestPastesStayUnderTheWrappingLimits(t *testing.T) {
 		t.Error("exit was taken for a prompt")
 	}
 }
+
+func FuzzScreen(f *testing.F) { lanetest.FuzzScreens(f, RemoteControl{}, "claude") }
+
+func FuzzBrokerScreen(f *testing.F) { lanetest.FuzzScreens(f, Broker{}, "claude") }

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"bufio"
-	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -24,7 +23,7 @@ const (
 	maxHeader     = 1 << 20
 )
 
-// threadID is an id or its start, and so is safe in a glob.
+// threadID is an id or its start.
 var threadID = lanes.Pattern(`^[0-9a-f-]{25,36}$`)
 
 // store is codex's folder of rollouts, filed by the local day on which each
@@ -32,19 +31,7 @@ var threadID = lanes.Pattern(`^[0-9a-f-]{25,36}$`)
 type store string
 
 func storeOf(pane *lanes.Pane) store {
-	home := pane.Env["CODEX_HOME"]
-	// A shell's start-up files may have set it for the agent alone.
-	for _, pid := range proc.Tree(pane.PID) {
-		home = cmp.Or(proc.Getenv(pid, "CODEX_HOME"), home)
-		if home != "" {
-			break
-		}
-	}
-	home = cmp.Or(home, filepath.Join(cmp.Or(pane.Env["HOME"], os.Getenv("HOME")), ".codex"))
-	if !filepath.IsAbs(home) {
-		home = filepath.Join(pane.Workdir, home)
-	}
-	return store(filepath.Join(home, "sessions"))
+	return store(filepath.Join(pane.Folder("CODEX_HOME", ".codex"), "sessions"))
 }
 
 // around returns how the paths of rollouts begun near t start. The agent's time
@@ -70,26 +57,22 @@ func beganAt(thread string) time.Time {
 func rollouts(prefixes []string) []string {
 	var paths []string
 	for _, prefix := range prefixes {
-		entries, _ := os.ReadDir(filepath.Dir(prefix))
-		for _, entry := range entries {
-			if isRollout(entry.Name()) {
-				paths = append(paths, filepath.Join(filepath.Dir(prefix), entry.Name()))
-			}
-		}
+		paths = append(paths, lanes.Below(filepath.Dir(prefix))...)
 	}
-	return paths
+	return slices.DeleteFunc(paths, func(path string) bool { return !isRollout(path) })
 }
 
 // everywhere returns the prefixes of all days.
-func (s store) everywhere() []string {
-	days, _ := filepath.Glob(filepath.Join(globLiteral.Replace(string(s)), "*", "*", "*"))
-	for i, day := range days {
-		days[i] = filepath.Join(day, rolloutPrefix)
+func (s store) everywhere() (prefixes []string) {
+	for _, year := range lanes.Below(string(s)) {
+		for _, month := range lanes.Below(year) {
+			for _, day := range lanes.Below(month) {
+				prefixes = append(prefixes, filepath.Join(day, rolloutPrefix))
+			}
+		}
 	}
-	return days
+	return prefixes
 }
-
-var globLiteral = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
 func isRollout(path string) bool {
 	name := filepath.Base(path)
@@ -148,18 +131,12 @@ func heldOpen(pane *lanes.Pane) (path string) {
 // onlyCandidate returns the one rollout begun in the pane's directory since the
 // session was created, or nothing if there are more.
 func onlyCandidate(prefixes []string, pane *lanes.Pane) string {
-	workdir, _ := filepath.EvalSymlinks(pane.Workdir)
-	candidates := slices.DeleteFunc(rollouts(prefixes), func(path string) bool {
+	here := []string{pane.Workdir, pane.RealWorkdir()}
+	return lanes.Sole(rollouts(prefixes), func(path string) bool {
 		if info, err := os.Stat(path); err != nil || info.ModTime().Before(pane.CreatedAt.Add(-time.Second)) {
-			return true
+			return false
 		}
 		meta, ok := header(path)
-		cwd := meta.Get("cwd").Str
-		return !ok || cwd == "" || cwd != workdir && cwd != pane.Workdir ||
-			lanes.RecordTime(meta.Get("timestamp"), time.Time{}).Before(pane.CreatedAt)
+		return ok && slices.Contains(here, meta.Get("cwd").Str) && !lanes.RecordTime(meta.Get("timestamp"), time.Time{}).Before(pane.CreatedAt)
 	})
-	if len(candidates) != 1 {
-		return ""
-	}
-	return candidates[0]
 }

@@ -66,3 +66,7 @@ func TestUnknownRecordIsNotedOnce(t *testing.T) {
 	novel := event(`{"type":"hologram"}`)
 	lanetest.Same(t, lanetest.Rows(fold(novel+event(`{"type":"token_count"}`)+novel).Rows), []string{"status: unrecognised record: hologram"})
 }
+
+func FuzzRollout(f *testing.F) {
+	lanetest.FuzzFold(f, fold, lanetest.File(f, "records/codex/rollout.jsonl"), lanetest.File(f, "records/codex/rollout-code-mode.jsonl"))
+}

@@ -63,3 +63,5 @@ func TestApprovalSummaryNamesTheCommand(t *testing.T) {
 		t.Errorf("summary = %q", summary)
 	}
 }
+
+func FuzzScreen(f *testing.F) { lanetest.FuzzScreens(f, Agent{}, "codex") }

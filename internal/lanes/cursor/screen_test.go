@@ -42,3 +42,7 @@ func TestEveryApprovalDialog(t *testing.T) {
 		lanetest.Reads(t, Agent{}, map[string]string{"\n" + dialog: want, "\n" + dialog + "\n" + composer: want})
 	}
 }
+
+func FuzzScreen(f *testing.F) {
+	lanetest.FuzzScreens(f, Agent{}, "", composer, "\n Run this command?\n  → Run (once) (y)\n    Skip\n"+composer)
+}

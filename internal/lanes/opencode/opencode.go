@@ -15,6 +15,8 @@ const (
 	passwordKey = "OPENCODE_SERVER_PASSWORD"
 	usernameKey = "OPENCODE_SERVER_USERNAME"
 	username    = "opencode"
+	// autoKey marks a session in which opencode answers its own asks.
+	autoKey = "SHED_RC_OPENCODE_AUTO"
 )
 
 // Agent is the opencode terminal UI.
@@ -24,8 +26,8 @@ type Agent struct{}
 func (Agent) Program() lanes.Program {
 	return lanes.Program{
 		Name: "opencode", Executable: "opencode", Install: "npm install -g opencode-ai",
-		Settings: []string{portKey, passwordKey},
-		Markers:  []string{"OPENCODE", "OPENCODE_PID", "AGENT", portKey, passwordKey},
+		Settings: []string{portKey, passwordKey, autoKey},
+		Markers:  []string{"OPENCODE", "OPENCODE_PID", "AGENT", portKey, passwordKey, autoKey},
 	}
 }
 
@@ -37,13 +39,11 @@ func (Agent) Launch(r lanes.Request) (lanes.Command, error) {
 		return lanes.Command{}, fmt.Errorf("finding a port for opencode: %w", err)
 	}
 	argv := []string{"opencode"}
+	env := map[string]string{portKey: port, usernameKey: username, passwordKey: rand.Text()}
 	if r.Mode == lanes.ModeAuto || r.Mode == lanes.ModeSkip {
-		argv = append(argv, "--auto")
+		argv, env[autoKey] = append(argv, "--auto"), "1"
 	}
-	return lanes.Command{
-		Argv: append(argv, "--port", port, "--hostname", "127.0.0.1"),
-		Env:  map[string]string{portKey: port, usernameKey: username, passwordKey: rand.Text()},
-	}, nil
+	return lanes.Command{Argv: append(argv, "--port", port, "--hostname", "127.0.0.1"), Env: env}, nil
 }
 
 // reservePort returns a port that no other create will be given during the

@@ -79,3 +79,29 @@ func (Agent) Read(pane *lanes.Pane) lanes.Reading {
 	}
 	return lanes.AtComposer(draft, p.below.Has("interrupt"))
 }
+
+// atHome reports the screen that belongs to no conversation.
+func atHome(pane *lanes.Pane) bool {
+	logo := pane.Screen.Last(func(row string) bool { return strings.HasPrefix(strings.TrimSpace(row), "█▀▀█ █▀▀█") })
+	return logo >= 0 && shownTitle(pane) == "" && !pane.Screen.Rows[:logo].Has(bar)
+}
+
+// shownTitle is the title of the conversation on the screen, once it has one. A
+// long one is cut.
+func shownTitle(pane *lanes.Pane) string {
+	if title, found := strings.CutPrefix(pane.Title, "OC | "); found {
+		return title
+	}
+	return ""
+}
+
+// shownAgent returns the composer's label for the agent, such as "Plan", and
+// whether it is answering its own asks.
+func shownAgent(pane *lanes.Pane) (label string, auto bool) {
+	p, found := lowestPanel(pane.Screen.Rows)
+	if !found || !p.isComposer() || strings.HasPrefix(p.status(), "Shell") {
+		return "", false
+	}
+	label, _, _ = strings.Cut(p.status(), " ·")
+	return strings.CutSuffix(label, " auto")
+}

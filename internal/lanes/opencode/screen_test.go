@@ -32,3 +32,15 @@ func TestOtherScreens(t *testing.T) {
 		"\n ┃\n ┃  Build · No provider selected\n ╹▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀▀": "needs-auth",
 	})
 }
+
+func TestHomeAndAgent(t *testing.T) {
+	for name, want := range map[string]bool{"ready-home": true, "draft": true, "ready-conversation": false, "permission": false} {
+		lanetest.Same(t, atHome(lanetest.Recorded(t, "opencode/"+name)), want)
+	}
+	for name, want := range map[string]string{"ready-home": "Build", "plan": "Plan", "permission": ""} {
+		label, _ := shownAgent(lanetest.Recorded(t, "opencode/"+name))
+		lanetest.Same(t, label, want)
+	}
+}
+
+func FuzzScreen(f *testing.F) { lanetest.FuzzScreens(f, Agent{}, "opencode") }

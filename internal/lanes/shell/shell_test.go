@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/lanes/lanetest"
 )
 
 func TestRead(t *testing.T) {
@@ -28,3 +29,5 @@ func TestRead(t *testing.T) {
 		}
 	}
 }
+
+func FuzzScreen(f *testing.F) { lanetest.FuzzScreens(f, Agent{}, "", "\nme@box:~$ ls\nfile\nme@box:~$ ") }

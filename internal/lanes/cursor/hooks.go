@@ -1,0 +1,141 @@
+package cursor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/tidwall/gjson"
+
+	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/wire"
+)
+
+// events are the hooks that are wired.
+var events = []string{
+	"sessionStart", "beforeSubmitPrompt", "preToolUse", "afterShellExecution", "afterFileEdit",
+	"postToolUse", "postToolUseFailure", "afterAgentResponse", "stop", "sessionEnd",
+}
+
+// MaxHook implements lanes.Hooked. A hook is the only source of a command's output.
+func (Agent) MaxHook() int64 { return 256 << 10 }
+
+// Watch implements lanes.Watchable.
+func (Agent) Watch(host lanes.Host, pane *lanes.Pane) lanes.Watcher {
+	return &watcher{host: host, fold: chat{id: pane.Pin}, hooks: make(chan hook), stopped: make(chan struct{})}
+}
+
+type hook struct {
+	event   string
+	payload gjson.Result
+}
+
+// watcher is pushed to. Cursor keeps no record that a later hub could read.
+type watcher struct {
+	host    lanes.Host
+	fold    chat
+	hooks   chan hook
+	stopped chan struct{}
+}
+
+func (w *watcher) Hook(ctx context.Context, event string, payload []byte) error {
+	if !gjson.ValidBytes(payload) {
+		w.host.Logf("ignored a %s hook that is not JSON", event)
+		return nil
+	}
+	select {
+	case w.hooks <- hook{event, gjson.ParseBytes(payload)}:
+		return nil
+	case <-w.stopped:
+		return errors.New("the session has ended")
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (w *watcher) Run(ctx context.Context) {
+	defer close(w.stopped)
+	for {
+		w.host.Report(w.fold.Take())
+		w.host.Pin(ctx, w.fold.id)
+		select {
+		case <-ctx.Done():
+			return
+		case h := <-w.hooks:
+			w.fold.hook(h.event, h.payload, time.Now())
+		}
+	}
+}
+
+// chat folds the hooks of whichever chat the terminal shows.
+type chat struct {
+	lanes.Journal
+	id string
+	// left is the chat before, whose end may be told after the next has begun.
+	left string
+}
+
+func (c *chat) hook(event string, payload gjson.Result, now time.Time) {
+	id := cmp.Or(payload.Get("session_id").Str, payload.Get("conversation_id").Str)
+	if id != c.id && len(id) == 36 && uuid.Validate(id) == nil {
+		if id == c.left && (event == "sessionEnd" || event == "stop") {
+			return
+		}
+		if c.id != "" {
+			c.Switch(now)
+		}
+		c.left, c.id = c.id, strings.Clone(id)
+	}
+	c.At(now)
+	field := func(name string) string { return payload.Get(name).Str }
+	switch event {
+	case "sessionStart":
+		c.Status("session started")
+		// Cursor does not wait for this hook, so the first prompt's may have passed it.
+		c.Set(cmp.Or(c.Now(), wire.NeedsInput))
+	case "beforeSubmitPrompt":
+		c.User(field("prompt"))
+		c.Set(wire.Working)
+	case "preToolUse":
+		c.ToolUse(field("tool_name"), lanes.ToolInput(payload.Get("tool_input")))
+		c.Set(wire.Working)
+	case "afterShellExecution":
+		c.ToolResult("Shell", cmp.Or(field("output"), field("command")))
+	case "afterFileEdit":
+		c.ToolResult("Edit", edits(field("file_path"), payload.Get("edits.#").Int()))
+	case "postToolUse": // it only shows that the turn is alive
+	case "postToolUseFailure":
+		c.Status(field("tool_name") + " failed: " + field("error_message"))
+	case "afterAgentResponse":
+		c.Assistant(field("text"))
+	case "stop":
+		c.stop(field("status"))
+	case "sessionEnd":
+		c.Status("session ended: " + field("reason"))
+		c.Set("")
+	default:
+		c.Unknown(event)
+	}
+}
+
+func (c *chat) stop(status string) {
+	switch status {
+	case "completed", "":
+		c.Completed()
+	case "aborted":
+		c.Interrupted()
+	default:
+		c.Failed(status)
+	}
+}
+
+func edits(path string, count int64) string {
+	if count == 1 {
+		return path + " (1 edit)"
+	}
+	return fmt.Sprintf("%s (%d edits)", path, count)
+}
