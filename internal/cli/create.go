@@ -47,7 +47,7 @@ the text is saved and stderr gives the command that sends it.`,
 	flags.BoolVar(&f.promptStdin, "prompt-stdin", false, "send stdin as the first prompt")
 	flags.BoolVar(&f.planStdin, "plan-stdin", false, "save stdin as a plan, and have the agent carry it out")
 	flags.StringVar(&f.framing, "prompt-b64", "", "text, in base64, to put before the instruction to carry out the plan")
-	flags.StringVar(&f.Mode, "permission-mode", "", "default, auto or skip; claude also takes its own modes")
+	flags.StringVar(&f.Mode, "permission-mode", "", "default, auto or skip; claude also takes its own modes. For the live kinds, default means ask")
 	flags.BoolVar(&f.skip, "skip", false, "never ask for permission (--permission-mode skip)")
 	flags.BoolVar(&f.InteractiveShell, "interactive-shell", false, "start the agent from bash -i, after ~/.bashrc")
 	flags.StringVar(&f.CreatedBy, "created-by", "", "the calling tool, as tool/version")
@@ -107,6 +107,9 @@ func (a *app) readKickoff(f *createFlags) (err error) {
 // readPrompt reads stdin, less one final newline, and no further than it takes
 // to see that there is too much.
 func (a *app) readPrompt() (string, error) {
+	if isTerminal(a.stdin) {
+		a.warn("reading the prompt from the terminal; end it with Ctrl-D")
+	}
 	data, err := io.ReadAll(io.LimitReader(a.stdin, int64(text.MaxPrompt+len("\r\n")+1)))
 	if err != nil {
 		return "", err

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
+	"os"
 	"strings"
 	"sync"
 
@@ -14,6 +16,7 @@ import (
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/text"
+	"shed-ext-rc/internal/wire"
 )
 
 const name = "shed-ext-rc"
@@ -25,6 +28,7 @@ const (
 	exitInvalid
 	exitTaken
 	exitNotFound
+	exitTimeout = 124 // as timeout(1) has it
 )
 
 // app is what commands share.
@@ -32,6 +36,9 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	machine        func() (*rc.Machine, error)
+	// json is the --json flag of whichever command runs.
+	json    bool
+	colours bool
 	// started tells a command's own errors from those of parsing its arguments.
 	started bool
 }
@@ -40,10 +47,16 @@ type app struct {
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// An agent waits for its hooks, so they skip all that other commands set up.
 	if len(args) > 0 && args[0] == lanes.HookCommand {
-		relayHook(args[1:], stdin)
+		relayHook(args[1:], stdin, stdout)
 		return exitOK
 	}
+	if len(args) > 1 && args[0] == lanes.PaneCommand {
+		if runner, ok := rc.RunnerOf(args[1]); ok {
+			return runner.Run(args[2:])
+		}
+	}
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	a.colours = isTerminal(stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	a.machine = sync.OnceValues(func() (*rc.Machine, error) { return rc.Open(a.warn) })
 	root := a.root()
 	root.SetArgs(args)
@@ -67,7 +80,17 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func exitCode(err error) int {
+	status := 0
+	if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code != wire.Forbidden {
+		status = refusal.Code.Status()
+	}
 	switch {
+	case errors.Is(err, errTimeout):
+		return exitTimeout
+	case status == http.StatusNotFound:
+		return exitNotFound
+	case status/100 == 4:
+		return exitInvalid
 	case errors.Is(err, rc.ErrInvalid), errors.Is(err, rc.ErrRefused):
 		return exitInvalid
 	case errors.Is(err, rc.ErrTaken):
@@ -101,9 +124,9 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   name,
 		Short: "Start coding agents in tmux, and watch and steer them from anywhere",
-		Example: `  echo 'fix the failing tests' | ssh host shed-ext-rc create --kind codex --prompt-stdin
-  ssh host shed-ext-rc list
-  curl -N 127.0.0.1:1029/v1/events`,
+		Example: `  shed-ext-rc create --kind codex-live --slug fix --workdir ~/api --wait
+  shed-ext-rc send fix 'fix the failing tests' --wait
+  shed-ext-rc status`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(*cobra.Command, []string) error {
@@ -121,6 +144,15 @@ func (a *app) root() *cobra.Command {
 		cmd.SetOut(a.stderr)
 		help(cmd, args)
 	})
-	root.AddCommand(a.create(), a.list(), a.probe(), a.prompt(), a.acceptTrust(), a.kill(), a.serve(), a.capabilities(), a.version(), a.probeAgents())
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Everyday commands:", a.create(), a.status(), a.send(), a.wait(), a.logs(), a.approve(), a.deny(), a.answer(), a.interrupt(), a.attach(), a.kill())
+	group("Commands that need no hub, for programs:", a.list(), a.probe(), a.prompt(), a.acceptTrust(), a.capabilities())
+	root.AddCommand(a.serve(), a.doctor(), a.version(), a.probeAgents())
 	return root
 }

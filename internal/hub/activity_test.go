@@ -49,7 +49,7 @@ func TestActivityMerge(t *testing.T) {
 		if s.movedAt = now.Add(-quiet); c.moving {
 			s.movedAt = now
 		}
-		if got := s.activity(now, quiet); got != c.want {
+		if got, _ := s.activity(now, quiet); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 		// The timer must fire no later than the clock changes the answer.
@@ -57,7 +57,7 @@ func TestActivityMerge(t *testing.T) {
 		if !ok {
 			wait = 24 * time.Hour
 		}
-		if got := s.activity(now.Add(wait-time.Millisecond), quiet); got != c.want {
+		if got, _ := s.activity(now.Add(wait-time.Millisecond), quiet); got != c.want {
 			t.Errorf("%s: became %q before the timer, at %v", name, got, wait)
 		}
 	}

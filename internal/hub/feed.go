@@ -2,6 +2,7 @@ package hub
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"sync"
 
@@ -24,6 +25,7 @@ type feed struct {
 	rows  []row
 	bytes int
 	last  uint64
+	epoch string
 }
 
 type row struct {
@@ -68,12 +70,12 @@ func (f *feed) add(m wire.Message) (seq uint64) {
 	return f.last
 }
 
-// restart drops every row. It skips a number, so that every cursor that a client
+// restart begins an epoch, without rows. It skips a number, so that every cursor that a client
 // may hold reads as truncated.
 func (f *feed) restart() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.rows, f.bytes = nil, 0
+	f.rows, f.bytes, f.epoch = nil, 0, rand.Text()[:12]
 	if f.last > 0 {
 		f.last++
 	}
@@ -99,6 +101,6 @@ func (f *feed) page(since, limit uint64) []byte {
 		page = append(page, row.encoded...)
 	}
 	// The other fields come from the type, which has the rows first.
-	rest := encode(wire.Page{Messages: []wire.Message{}, Truncated: since > f.last || since < dropped})
+	rest := encode(wire.Page{Messages: []wire.Message{}, Truncated: since > f.last || since < dropped, Epoch: f.epoch})
 	return append(page, rest[bytes.IndexByte(rest, ']'):]...)
 }

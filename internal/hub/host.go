@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/text"
 )
@@ -57,6 +58,18 @@ func (h *host) HasRival() bool {
 		there, _ := os.Stat(other.view.Load().info.Workdir)
 		return os.SameFile(here, there)
 	})
+}
+
+func (h *host) Type(ctx context.Context, message string) error {
+	prompt, err := checkPrompt(message)
+	if err != nil {
+		return err
+	}
+	return h.tracker.deliver(ctx, prompt, nil)
+}
+
+func (h *host) Operate(ctx context.Context, use func(lanes.Terminal) error) error {
+	return h.tracker.operate(ctx, func(terminal *rc.Terminal) error { return use(terminal) })
 }
 
 func (h *host) Logf(format string, args ...any) {

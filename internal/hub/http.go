@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -37,17 +38,24 @@ func (handle handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (h *hub) routes() http.Handler {
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]handler{
-		"GET /v1/health":                          h.health,
-		"GET /v1/sessions":                        h.sessions,
-		"GET /v1/events":                          h.streamEvents,
-		"GET /v1/sessions/{slug}/messages":        h.messages,
-		"POST /v1/sessions/{slug}/input":          h.input,
-		"POST /v1/sessions/{slug}/turn":           h.turn,
-		"POST /v1/sessions/{slug}/interrupt":      h.interrupt,
-		"POST /v1/sessions/{slug}/approvals/{id}": h.decide,
-		"POST /v1/ingest/{program}":               h.ingest,
-		"POST /v1/refresh":                        h.refreshNow,
-		"POST /v1/shutdown":                       h.shutdown,
+		"GET /v1/health":                            h.health,
+		"GET /v1/sessions":                          h.sessions,
+		"GET /v1/sessions/{slug}":                   h.session,
+		"GET /v1/events":                            h.streamEvents,
+		"GET /v1/sessions/{slug}/messages":          h.messages,
+		"POST /v1/sessions/{slug}/input":            h.input,
+		"POST /v1/sessions/{slug}/turn":             h.turn,
+		"POST /v1/sessions/{slug}/interrupt":        h.interrupt,
+		"POST /v1/sessions/{slug}/approvals/{id}":   h.decide,
+		"POST /v1/ingest/{program}":                 h.ingest,
+		"POST /v1/sessions/{slug}/send":             h.send,
+		"GET /v1/sessions/{slug}/replies/{receipt}": h.replyTo,
+		"POST /v1/sessions/{slug}/questions/{id}":   h.answer,
+		"GET /v1/sessions/{slug}/screen":            h.screen,
+		"POST /v1/sessions/{slug}/keys":             h.keys,
+		"GET /v1/sessions/{slug}/diagnosis":         h.diagnosis,
+		"POST /v1/refresh":                          h.refreshNow,
+		"POST /v1/shutdown":                         h.shutdown,
 	} {
 		mux.Handle(pattern, handle)
 	}
@@ -123,6 +131,14 @@ func (h *hub) sessions(w http.ResponseWriter, r *http.Request) error {
 	return replyEncoded(w, http.StatusOK, append(body, "]}"...))
 }
 
+func (h *hub) session(w http.ResponseWriter, r *http.Request) error {
+	t, err := h.lookup(r.Context(), r.PathValue("slug"))
+	if err != nil {
+		return err
+	}
+	return replyEncoded(w, http.StatusOK, slices.Clip(t.view.Load().encoded))
+}
+
 func (h *hub) messages(w http.ResponseWriter, r *http.Request) error {
 	since, err := count(r, "since", wire.InvalidSince)
 	if err != nil {
@@ -137,6 +153,18 @@ func (h *hub) messages(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return replyEncoded(w, http.StatusOK, t.feed.page(since, limit))
+}
+
+func (h *hub) diagnosis(w http.ResponseWriter, r *http.Request) error {
+	t, err := h.lookup(r.Context(), r.PathValue("slug"))
+	if err != nil {
+		return err
+	}
+	v := t.view.Load()
+	return reply(w, http.StatusOK, wire.Diagnosis{
+		State: v.state, StateBy: v.session.StateBy(), Activity: v.info.Activity, ActivityBy: v.activityBy,
+		Source: v.verdict.Source, Link: string(v.verdict.Link),
+	})
 }
 
 // count reads a query parameter that is 0 when absent.

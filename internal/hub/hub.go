@@ -31,11 +31,13 @@ import (
 const catchUpPatience = time.Second
 
 type hub struct {
-	machine  *rc.Machine
-	settings Settings
-	monitor  *tmux.Monitor
-	files    *lanes.Notifier
-	events   *broker
+	machine   *rc.Machine
+	settings  Settings
+	monitor   *tmux.Monitor
+	files     *lanes.Notifier
+	events    *broker
+	notifier  *notifier
+	startedAt time.Time
 	// listed is set once tmux has answered. Until then the hub cannot say that
 	// there are no sessions.
 	listed atomic.Bool
@@ -52,6 +54,7 @@ type hub struct {
 func newHub(machine *rc.Machine, client *tmux.Client, settings Settings, stop context.CancelFunc) *hub {
 	h := &hub{
 		machine: machine, settings: settings, stop: stop, files: lanes.NewNotifier(),
+		notifier: newNotifier(machine.NotifyPath()), startedAt: time.Now(),
 		idle: time.NewTimer(settings.IdleExit), trackers: map[string]*tracker{},
 	}
 	h.monitor = tmux.NewMonitor(client, h, settings.Polling)

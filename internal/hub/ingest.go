@@ -1,7 +1,10 @@
 package hub
 
 import (
+	"crypto/rand"
 	"net/http"
+	"strconv"
+	"time"
 
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
@@ -41,8 +44,18 @@ func (h *hub) ingest(w http.ResponseWriter, r *http.Request) error {
 	if !ok || t.kind.Agent.Program().Name != program {
 		return wire.NotSupported.Errorf("a session of kind %s takes no %s hooks", t.kind.Name, program)
 	}
-	if err := handler.Hook(r.Context(), event, payload); err != nil {
+	hook := lanes.Hook{Event: event, Payload: payload, ID: r.URL.Query().Get("id"), At: time.Now()}
+	if !approvalID().MatchString(hook.ID) {
+		hook.ID = rand.Text()
+	}
+	if at, err := strconv.ParseInt(r.URL.Query().Get("at"), 10, 64); err == nil {
+		hook.At = time.UnixMilli(at)
+	}
+	// A hook may wait for a person.
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{})
+	verdict, err := handler.Hook(r.Context(), hook)
+	if err != nil {
 		return wire.NotAccepting.Errorf("%v", err)
 	}
-	return reply(w, http.StatusAccepted, map[string]bool{"accepted": true})
+	return reply(w, http.StatusAccepted, wire.Ingested{Accepted: true, Reply: verdict})
 }

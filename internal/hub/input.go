@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -30,7 +29,15 @@ func readPrompt(w http.ResponseWriter, r *http.Request, limit int64) (string, er
 	if err != nil {
 		return "", err
 	}
-	if prompt, err = rc.CheckPrompt(prompt); err != nil {
+	return checkPrompt(prompt)
+}
+
+func checkPrompt(prompt string) (string, error) {
+	if len(prompt) > text.MaxPrompt {
+		return "", wire.TooLarge.Errorf("text is over the limit of 1 MiB")
+	}
+	prompt, err := rc.CheckPrompt(prompt)
+	if err != nil {
 		return "", wire.UnsafeText.Errorf("%v", err)
 	}
 	return prompt, nil
@@ -60,7 +67,7 @@ func (h *hub) input(w http.ResponseWriter, r *http.Request) error {
 func (t *tracker) mustBeWaiting(fresh *rc.Session) error {
 	signals := t.view.Load().signals
 	signals.look, _ = signals.then(fresh)
-	if activity := signals.activity(time.Now(), t.hub.settings.Quiet); activity != wire.NeedsInput {
+	if activity, _ := signals.activity(time.Now(), t.hub.settings.Quiet); activity != wire.NeedsInput {
 		return wire.NotAccepting.Errorf("the session's activity is %q, not %q", activity, wire.NeedsInput)
 	}
 	return nil
@@ -76,14 +83,21 @@ func (t *tracker) mustBeSame(fresh *rc.Session) error {
 // deliver types into the tracked session, and no later one under its slug.
 func (t *tracker) deliver(ctx context.Context, prompt string, gate func(*rc.Session) error) error {
 	failure := wire.CaptureFailed
+	var began time.Time
 	// A client that hangs up must not leave half a prompt in the composer.
 	err := t.hub.machine.Deliver(context.WithoutCancel(ctx), rc.Delivery{Slug: t.slug, Text: prompt, Gate: func(fresh *rc.Session) error {
 		if ctx.Err() != nil {
 			return wire.NotAccepting.Errorf("the request was abandoned")
 		}
-		failure = wire.DeliveryFailed
-		return cmp.Or(t.mustBeSame(fresh), gate(fresh))
+		failure, began = wire.DeliveryFailed, time.Now().Truncate(time.Millisecond)
+		if err := t.mustBeSame(fresh); err != nil || gate == nil {
+			return err
+		}
+		return gate(fresh)
 	}})
+	if err == nil {
+		t.change(func(s *signals) { s.steeredAt = began })
+	}
 	return refusalOf(err, failure)
 }
 

@@ -11,7 +11,7 @@ import (
 // maxSettled is how many settled approvals a session remembers.
 const maxSettled = 256
 
-// ledger makes sure that each approval of a session is put to the agent once,
+// ledger makes sure that each ask of a session is put to the agent once,
 // however often and from however many clients it is answered.
 type ledger struct {
 	mu sync.Mutex
@@ -79,9 +79,9 @@ func (l *ledger) decide(id string, decision wire.Decision, send func() error) er
 		case e.inFlight == nil && e.decision == decision:
 			return nil
 		case e.inFlight == nil:
-			return wire.AlreadyResolved.Errorf("approval %s has already been answered", id)
+			return wire.AlreadyResolved.Errorf("%s has already been answered", id)
 		case e.decision != decision:
-			return wire.NotAccepting.Errorf("another answer to approval %s is on its way to the agent", id)
+			return wire.NotAccepting.Errorf("another answer to %s is on its way to the agent", id)
 		}
 		twin := e.inFlight
 		l.mu.Unlock()

@@ -58,4 +58,6 @@ func askingIn(s *rc.Session) *lanes.Dialog {
 	return nil
 }
 
-func sameAsk(a, b *lanes.Dialog) bool { return a == b || a != nil && b != nil && *a == *b }
+func sameAsk(a, b *lanes.Dialog) bool {
+	return a == b || a != nil && b != nil && a.Kind == b.Kind && a.Summary == b.Summary
+}

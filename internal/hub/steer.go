@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -38,10 +40,14 @@ func (h *hub) turn(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (t *tracker) startTurn(ctx context.Context, fresh *rc.Session, message string) (id string, err error) {
+	began := time.Now().Truncate(time.Millisecond)
 	err = t.steer(ctx, fresh.Info.State, func(ctx context.Context, agent lanes.Steerer) (err error) {
 		id, err = agent.Turn(ctx, fresh.Pane, message)
 		return err
 	})
+	if err == nil {
+		t.change(func(s *signals) { s.steeredAt = began })
+	}
 	return id, err
 }
 
@@ -76,20 +82,90 @@ func (h *hub) decide(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	// The view is read first, because the ledger hides what it holds from later ones.
-	v := t.view.Load()
-	err = t.ledger.decide(id, decision, func() error {
-		open := slices.ContainsFunc(v.verdict.Asks, func(ask lanes.Ask) bool { return ask.ID == id && ask.Tool != nil })
-		if !open && !v.state.Blocking() {
-			return wire.UnknownApproval.Errorf("session %s has no approval %s", t.slug, id)
+	err = t.settle(r.Context(), id, decision, wire.UnknownApproval, func(ask lanes.Ask) (steering, error) {
+		if ask.Tool == nil {
+			return nil, wire.UnknownApproval.Errorf("%s is not an approval, so no decision answers it", id)
 		}
-		return t.steer(r.Context(), v.state, func(ctx context.Context, agent lanes.Steerer) error { return agent.Decide(ctx, id, decision) })
+		return func(ctx context.Context, agent lanes.Steerer) error { return agent.Decide(ctx, id, decision) }, nil
 	})
 	if err != nil {
 		return err
 	}
-	t.renderNow()
 	return reply(w, http.StatusOK, map[string]any{"resolved": true, "decision": decision})
+}
+
+func (h *hub) answer(w http.ResponseWriter, r *http.Request) error {
+	var request wire.AnswersRequest
+	if err := readJSON(w, r, maxBody, &request); err != nil {
+		return err
+	}
+	id, answers := r.PathValue("id"), request.Answers
+	if len(answers) == 0 || slices.ContainsFunc(answers, func(a []string) bool { return len(a) == 0 || slices.ContainsFunc(a, text.Blank) }) {
+		return wire.InvalidAnswers.Errorf(`answers must hold a list of texts for each question, as in [["Blue"]]`)
+	}
+	t, err := h.steerable(r)
+	if err != nil {
+		return err
+	}
+	agent, ok := t.watcher.(lanes.Answerer)
+	if !ok {
+		return wire.NotSupported.Errorf("the questions of kind %s are answered in its terminal, or with keys", t.kind.Name)
+	}
+	// To the ledger, the answers are one more kind of decision.
+	err = t.settle(r.Context(), id, wire.Decision(encode(answers)), wire.UnknownQuestion, func(ask lanes.Ask) (steering, error) {
+		return func(ctx context.Context, _ lanes.Steerer) error { return agent.Answer(ctx, id, answers) }, checkAnswers(ask, answers)
+	})
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, map[string]bool{"resolved": true})
+}
+
+func checkAnswers(ask lanes.Ask, answers [][]string) error {
+	if ask.Questions == nil {
+		return wire.UnknownQuestion.Errorf("%s is not a question that can be answered here", ask.ID)
+	}
+	if len(answers) != len(ask.Questions) {
+		return wire.InvalidAnswers.Errorf("there are %d questions, and answers has %d lists", len(ask.Questions), len(answers))
+	}
+	for i, question := range ask.Questions {
+		if len(answers[i]) > 1 && !question.Multiple {
+			return wire.InvalidAnswers.Errorf("question %d takes one answer", i+1)
+		}
+	}
+	return nil
+}
+
+// steering is a request to an agent.
+type steering func(context.Context, lanes.Steerer) error
+
+// settle puts the answer to an ask to the agent, once. prepare returns the
+// request that does so, or says why the answer does not fit.
+func (t *tracker) settle(ctx context.Context, id string, decision wire.Decision, unknown wire.Code, prepare func(lanes.Ask) (steering, error)) error {
+	// The view is read first, because the ledger hides what it holds from later ones.
+	v := t.view.Load()
+	err := t.ledger.decide(id, decision, func() error {
+		i := slices.IndexFunc(v.verdict.Asks, func(ask lanes.Ask) bool { return ask.ID == id })
+		if i < 0 {
+			return cmp.Or(mustBeUsable(v.state), unknown.Errorf("session %s is not asking %q", t.slug, id))
+		}
+		request, err := prepare(v.verdict.Asks[i])
+		if err != nil {
+			return err
+		}
+		return t.steer(ctx, v.state, request)
+	})
+	if err == nil {
+		t.change(func(*signals) {})
+	}
+	return err
+}
+
+func mustBeUsable(state wire.State) error {
+	if state.Blocking() {
+		return wire.NotAccepting.Errorf("the session's state is %s", state)
+	}
+	return nil
 }
 
 func (h *hub) steerable(r *http.Request) (*tracker, error) {
@@ -106,9 +182,9 @@ func (h *hub) steerable(r *http.Request) (*tracker, error) {
 // steer puts a request to the agent, and sees it through even if the client
 // leaves. A lane's own refusal is passed on. Any other error may name the agent's
 // port or conversation, so it goes to the log alone.
-func (t *tracker) steer(ctx context.Context, state wire.State, request func(context.Context, lanes.Steerer) error) error {
-	if state.Blocking() {
-		return wire.NotAccepting.Errorf("the session's state is %s", state)
+func (t *tracker) steer(ctx context.Context, state wire.State, request steering) error {
+	if err := mustBeUsable(state); err != nil {
+		return err
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), agentPatience)
 	defer cancel()
@@ -127,14 +203,4 @@ func (t *tracker) lookNow(ctx context.Context) (*rc.Session, error) {
 		return nil, refusalOf(err, wire.CaptureFailed)
 	}
 	return fresh, t.mustBeSame(fresh)
-}
-
-// renderNow returns once the view reflects the ledger.
-func (t *tracker) renderNow() {
-	rendered := make(chan struct{})
-	select {
-	case t.decided <- rendered:
-		<-rendered
-	case <-t.ended:
-	}
 }

@@ -2,13 +2,11 @@ package hub
 
 import (
 	"context"
-	"reflect"
 	"sync/atomic"
 	"time"
 
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
-	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -28,9 +26,7 @@ type tracker struct {
 
 	looks   chan look
 	reports chan lanes.Report
-	// decided asks for a new view after the ledger changed, and closes its
-	// channel once there is one.
-	decided chan chan struct{}
+	changes chan change
 	cancel  context.CancelFunc
 	ended   chan struct{}
 
@@ -40,24 +36,27 @@ type tracker struct {
 	// The rest belongs to run.
 	signals  signals
 	episodes episodes
+	turns    turns
+	notices  notices
+	notes    chan string
 	// waiting withholds the activity until the watcher has caught up.
 	waiting bool
 }
 
-// view is a session at one moment. It is never changed.
-type view struct {
-	signals
-	info    wire.Session
-	encoded []byte
+// change is a handler's edit of the signals. shown is closed once a view has it.
+type change struct {
+	apply func(*signals)
+	shown chan struct{}
 }
 
 func newTracker(h *hub, session *rc.Session) *tracker {
 	t := &tracker{
 		hub: h, slug: session.Info.Slug, kind: session.Kind, seen: firstLook(session),
-		looks: make(chan look, 1), reports: make(chan lanes.Report), decided: make(chan chan struct{}),
+		looks: make(chan look, 1), reports: make(chan lanes.Report), changes: make(chan change),
 		caughtUp: make(chan struct{}), ended: make(chan struct{}),
 	}
-	t.signals.look = t.seen
+	t.signals.look, t.notices = t.seen, noticesOf(session, h.startedAt)
+	t.feed.restart()
 	if agent, ok := t.kind.Agent.(lanes.Watchable); ok && session.Info.Managed {
 		t.host = newHost(t, session.Pane.Pin)
 		t.watcher, t.waiting = agent.Watch(t.host, session.Pane), true
@@ -69,7 +68,7 @@ func newTracker(h *hub, session *rc.Session) *tracker {
 func (t *tracker) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	t.cancel = cancel
-	t.hub.events.publish(t.changes(nil, &view{}, t.view.Load()))
+	t.hub.events.publish(t.events(nil, &view{}, t.view.Load()))
 	if t.watcher != nil {
 		go t.watcher.Run(ctx)
 	} else {
@@ -121,7 +120,7 @@ func (t *tracker) run(ctx context.Context) {
 	}
 	for {
 		var frames []byte
-		var rendered chan struct{}
+		var edit change
 		wasWaiting := t.waiting
 		select {
 		case <-ctx.Done():
@@ -129,7 +128,8 @@ func (t *tracker) run(ctx context.Context) {
 		case t.signals.look = <-t.looks:
 		case report := <-t.reports:
 			t.waiting, frames = false, t.take(report)
-		case rendered = <-t.decided:
+		case edit = <-t.changes:
+			edit.apply(&t.signals)
 		case <-timer.C:
 			t.waiting = false
 		}
@@ -140,9 +140,12 @@ func (t *tracker) run(ctx context.Context) {
 		before := t.view.Load()
 		after := t.render(before, now)
 		t.view.Store(after)
-		t.hub.events.publish(t.changes(frames, before, after))
-		if rendered != nil {
-			close(rendered)
+		t.hub.events.publish(t.events(frames, before, after))
+		if edit.shown != nil {
+			close(edit.shown)
+		}
+		if !t.waiting {
+			t.notify(ctx, after)
 		}
 		if wasWaiting && !t.waiting {
 			close(t.caughtUp)
@@ -160,10 +163,26 @@ func (t *tracker) take(report lanes.Report) (frames []byte) {
 	if report.Restart {
 		t.feed.restart()
 	}
-	if t.kind.Feed != wire.FeedMessages {
-		return nil
+	if t.kind.Feed == wire.FeedMessages {
+		frames = t.append(frames, report.Rows)
 	}
-	return t.append(nil, report.Rows)
+	for _, turn := range report.Turns {
+		t.turns, t.signals.endedAt = t.turns.with(turn), turn.EndedAt
+		if turn.EndedAt.After(t.hub.startedAt) {
+			frames = frame(frames, wire.EventTurn, wire.TurnEvent{Subject: wire.Subject{Slug: t.slug}, Status: turn.Reply.Status})
+		}
+	}
+	return frames
+}
+
+// change returns once the view reflects an edit of the signals, and the ledger.
+func (t *tracker) change(apply func(*signals)) {
+	edit := change{apply: apply, shown: make(chan struct{})}
+	select {
+	case t.changes <- edit:
+		<-edit.shown
+	case <-t.ended:
+	}
 }
 
 func (t *tracker) append(frames []byte, rows []wire.Message) []byte {
@@ -171,64 +190,4 @@ func (t *tracker) append(frames []byte, rows []wire.Message) []byte {
 		frames = frame(frames, wire.EventMessage, wire.MessageEvent{Subject: wire.Subject{Slug: t.slug}, Seq: t.feed.add(row)})
 	}
 	return frames
-}
-
-func (t *tracker) render(before *view, now time.Time) *view {
-	v := &view{signals: t.signals, info: t.signals.session.Info}
-	v.info.State, v.verdict.Asks = v.state, t.ledger.undecided(v.verdict.Asks)
-	if activity := v.activity(now, t.hub.settings.Quiet); activity != "" && !t.waiting {
-		v.info.Live = wire.Live{Activity: activity, ActivityAt: v.since(activity, before, now), LastMessage: v.verdict.LastMessage}
-		v.info.PendingApprovals = t.episodes.pending()
-		if activity == wire.NeedsApproval {
-			v.describeAsks()
-		}
-	}
-	v.encoded = encode(&v.info)
-	return v
-}
-
-func (v *view) describeAsks() {
-	asks := v.trusted().Asks
-	if len(asks) > 0 {
-		v.info.LastMessage = text.Preview(asks[0].Summary)
-	} else if v.asking != nil && v.asking.Summary != "" {
-		v.info.LastMessage = text.Preview(v.asking.Summary)
-	}
-	for _, ask := range asks {
-		if ask.Tool != nil {
-			v.info.PendingApprovals = append(v.info.PendingApprovals, wire.Approval{ID: ask.ID, Status: wire.Pending, Decisions: wire.Decisions(), Tool: ask.Tool})
-		}
-	}
-}
-
-// since returns when an activity began, which may be before this hub did.
-func (v *view) since(activity wire.Activity, before *view, now time.Time) string {
-	switch {
-	case activity == before.info.Activity:
-		return before.info.ActivityAt
-	case before.info.Activity != "" || activity == wire.Working:
-		return wire.Stamp(now)
-	case activity == v.verdict.Activity && !v.verdict.At.IsZero():
-		return wire.Stamp(v.verdict.At)
-	default:
-		return wire.Stamp(v.movedAt)
-	}
-}
-
-// changes appends the events that lead from one view to the next.
-func (t *tracker) changes(frames []byte, before, after *view) []byte {
-	subject := wire.Subject{Slug: t.slug}
-	if session := lifecycle(after.info); !reflect.DeepEqual(session, lifecycle(before.info)) {
-		frames = frame(frames, wire.EventSession, wire.SessionEvent{Subject: subject, Session: &session})
-	}
-	if activity := after.info.Activity; activity != "" && activity != before.info.Activity {
-		frames = frame(frames, wire.EventActivity, wire.ActivityEvent{Subject: subject, Live: after.info.Live, State: after.info.State})
-	}
-	return frames
-}
-
-// lifecycle is a session as list would show it without a hub.
-func lifecycle(info wire.Session) wire.Session {
-	info.Live, info.PendingApprovals = wire.Live{}, nil
-	return info
 }

@@ -11,7 +11,6 @@ import (
 	"io"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"syscall"
 
 	"shed-ext-rc/internal/peer"
@@ -53,28 +52,6 @@ type Client struct {
 // New returns a client of the hub at addr.
 func New(addr string) *Client {
 	return &Client{Addr: addr, transport: &http.Transport{DialContext: peer.Dial, DisableKeepAlives: true, DisableCompression: true}}
-}
-
-// Sessions returns every session, with its activity.
-func (c *Client) Sessions(ctx context.Context) ([]wire.Session, error) {
-	var reply wire.Sessions
-	err := c.call(ctx, http.MethodGet, "/v1/sessions", nil, &reply)
-	return reply.Sessions, err
-}
-
-// Refresh returns once the hub knows the sessions as they are now.
-func (c *Client) Refresh(ctx context.Context) error {
-	return c.call(ctx, http.MethodPost, "/v1/refresh", nil, nil)
-}
-
-// Ingest hands the hub the payload of one of a program's hooks.
-func (c *Client) Ingest(ctx context.Context, program, slug, event string, payload []byte) error {
-	query := url.Values{"slug": {slug}, "event": {event}}
-	response, err := c.open(ctx, http.MethodPost, "/v1/ingest/"+program+"?"+query.Encode(), bytes.NewReader(payload))
-	if err != nil {
-		return err
-	}
-	return response.Close()
 }
 
 // call sends request and fills reply, each as JSON unless it is nil.

@@ -42,6 +42,12 @@ type Pinner interface {
 	Listen(ctx context.Context, pane *Pane) (named func() string)
 }
 
+// Checker is an agent that depends on files of the user's.
+type Checker interface {
+	// Check says what in them would keep the kind from working in full.
+	Check(Request) error
+}
+
 // PlanKeeper is an agent with a folder of its own for plans.
 type PlanKeeper interface {
 	PlanDir(Request) string
@@ -54,6 +60,8 @@ type Program struct {
 	Executable string
 	// Install tells a person how to get it.
 	Install string
+	// Tested is the release that the tests run, if they run one.
+	Tested string
 	// Modes are the permission modes that it takes beyond the generic three.
 	Modes []string
 	// Settings are the variables that its watcher reads from Pane.Env.
@@ -73,6 +81,9 @@ const (
 
 // Request is what a new session is asked to be.
 type Request struct {
+	Kind string
+	// ID is the session's, and unique.
+	ID string
 	// Name is the display name.
 	Name string
 	// Workdir has its symlinks resolved, as agents key their settings by it.

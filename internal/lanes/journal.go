@@ -2,7 +2,6 @@ package lanes
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"shed-ext-rc/internal/text"
@@ -12,6 +11,8 @@ import (
 const (
 	// MaxRows is how many rows a feed holds.
 	MaxRows = 500
+	// MaxTurns is how many turns' replies are kept, and how many prompts of each.
+	MaxTurns = 32
 	// maxUnknown bounds the notes about record types that a fold does not know.
 	maxUnknown = 20
 )
@@ -21,6 +22,8 @@ const (
 type Journal struct {
 	report  Report
 	unknown []string
+	// reply is the agent's last message in the turn that is running.
+	reply string
 }
 
 // Take returns the news and starts afresh, keeping the verdict.
@@ -35,11 +38,14 @@ func (j *Journal) Take() Report {
 func (j *Journal) Restart() { *j = Journal{report: Report{Restart: true, Verdict: j.unrecorded()}} }
 
 func (j *Journal) unrecorded() Verdict {
-	return Verdict{Asks: j.report.Verdict.Asks, Link: j.report.Verdict.Link}
+	return Verdict{Asks: j.report.Verdict.Asks, Link: j.report.Verdict.Link, Source: j.report.Verdict.Source}
 }
 
 // Switch marks a move to another conversation. The rows so far stay.
 func (j *Journal) Switch(now time.Time) {
+	if len(j.report.Verdict.Prompts) > 0 {
+		j.endTurn(wire.Interrupted, "")
+	}
 	j.report.Verdict = j.unrecorded()
 	j.At(now)
 	j.Status("switched to another conversation")
@@ -62,12 +68,17 @@ func (j *Journal) Now() wire.Activity { return j.report.Verdict.Activity }
 func (j *Journal) Set(activity wire.Activity) { j.report.Verdict.Activity = activity }
 
 // User adds what a person said.
-func (j *Journal) User(s string) { j.addText(wire.RoleUser, wire.TypeText, s) }
+func (j *Journal) User(s string) {
+	if v := &j.report.Verdict; j.addText(wire.RoleUser, wire.TypeText, s) {
+		v.Prompts = append(slices.Clone(v.Prompts[max(0, len(v.Prompts)-MaxTurns):]), Prompt{Digest: text.Digest(s), At: v.At})
+		j.reply = ""
+	}
+}
 
 // Assistant adds what the agent said.
 func (j *Journal) Assistant(s string) {
 	if j.addText(wire.RoleAssistant, wire.TypeText, s) {
-		j.report.Verdict.LastMessage = text.Preview(s)
+		j.report.Verdict.LastMessage, j.reply = text.Preview(s), s
 	}
 }
 
@@ -87,69 +98,30 @@ func (j *Journal) ToolResult(name, detail string) { j.addTool(wire.TypeToolResul
 func (j *Journal) Failed(reason string) {
 	j.Status("turn failed: " + reason)
 	j.report.Verdict.LastMessage = text.Preview("turn failed: " + reason)
-	j.Set(wire.NeedsInput)
+	j.endTurn(wire.Failed, reason)
 }
 
 // Interrupted ends a turn that was cut short.
 func (j *Journal) Interrupted() {
 	j.Status("turn interrupted")
-	j.Set(wire.NeedsInput)
+	j.endTurn(wire.Interrupted, j.reply)
 }
 
 // Completed ends a turn that ran its course.
-func (j *Journal) Completed() { j.Set(wire.NeedsInput) }
+func (j *Journal) Completed() { j.endTurn(wire.Completed, j.reply) }
+
+func (j *Journal) endTurn(outcome wire.Outcome, reply string) {
+	v, turns := &j.report.Verdict, j.report.Turns
+	turn := Turn{Prompts: v.Prompts, Reply: wire.Reply{Status: outcome, Text: text.Reply(reply)}, EndedAt: v.At}
+	j.report.Turns = append(turns[max(0, len(turns)-MaxTurns):], turn)
+	v.Prompts, v.Activity, j.reply = nil, wire.NeedsInput, ""
+}
+
+// SetSource records what is being followed.
+func (j *Journal) SetSource(source string) { j.report.Verdict.Source = source }
 
 // SetLink records the health of the source.
 func (j *Journal) SetLink(link Link) { j.report.Verdict.Link = link }
-
-// Asks returns the open asks.
-func (j *Journal) Asks() []Ask { return j.report.Verdict.Asks }
-
-// Ask opens an ask, unless it is open already.
-func (j *Journal) Ask(ask Ask) {
-	if j.askIndex(ask.ID) >= 0 {
-		return
-	}
-	ask.ID, ask.Summary = strings.Clone(ask.ID), text.Field(ask.Summary)
-	if ask.Tool == nil {
-		j.Status(ask.Summary)
-	} else {
-		// What is about to be run must not be able to hide a part of itself.
-		ask.Tool = &wire.Tool{Name: text.Preview(ask.Tool.Name), Detail: text.Reveal(ask.Tool.Detail)}
-		j.add(wire.Message{
-			Role: wire.RoleTool, Type: wire.TypeApproval, Text: ask.Summary,
-			Tool:     &wire.Tool{Name: ask.Tool.Name, Detail: text.Field(ask.Tool.Detail)},
-			Approval: &wire.Approval{ID: ask.ID, Status: wire.Pending, Decisions: wire.Decisions()},
-		})
-	}
-	j.report.Verdict.Asks = append(slices.Clone(j.Asks()), ask)
-}
-
-// Settle closes an ask, if it is open. The decision may be unknown.
-func (j *Journal) Settle(id string, decision wire.Decision) {
-	i := j.askIndex(id)
-	if i < 0 {
-		return
-	}
-	if ask := j.Asks()[i]; ask.Tool != nil {
-		j.add(wire.Message{
-			Role: wire.RoleTool, Type: wire.TypeApproval, Text: ask.Summary,
-			Approval: &wire.Approval{ID: ask.ID, Status: wire.Resolved, Decision: decision},
-		})
-	}
-	j.report.Verdict.Asks = slices.Delete(slices.Clone(j.Asks()), i, i+1)
-}
-
-// SettleAll closes every ask.
-func (j *Journal) SettleAll() {
-	for _, ask := range j.Asks() {
-		j.Settle(ask.ID, "")
-	}
-}
-
-func (j *Journal) askIndex(id string) int {
-	return slices.IndexFunc(j.Asks(), func(ask Ask) bool { return ask.ID == id })
-}
 
 // Unknown notes a type of record that the fold has never heard of, once.
 func (j *Journal) Unknown(kind string) {

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 // Pattern compiles a regular expression when it is first used, so that a
@@ -70,59 +68,6 @@ func splitRows(frame string) Rows {
 		rows[i] = strings.TrimRightFunc(row, unicode.IsSpace)
 	}
 	return rows
-}
-
-var (
-	style = Pattern(`\x1b\[([0-9;:]*)m`)
-	// cursorOnDim is a cursor that an agent draws in reverse video over the first
-	// letter of dim text.
-	cursorOnDim = Pattern(`\x1b\[7m(?:\x1b\[[0-9;]*m)*([^\x1b\n])(\x1b\[0;2m)`)
-)
-
-func separateDim(capture string) (plain, solid string) {
-	capture = cursorOnDim().ReplaceAllString(capture, "$2$1")
-	var all, bright strings.Builder
-	dim := false
-	write := func(styled string) {
-		for line := range strings.Lines(styled) {
-			row, ended := strings.CutSuffix(line, "\n")
-			for _, r := range ansi.Strip(row) {
-				all.WriteRune(r)
-				if dim {
-					r = ' '
-				}
-				bright.WriteRune(r)
-			}
-			if ended {
-				all.WriteByte('\n')
-				bright.WriteByte('\n')
-			}
-		}
-	}
-	from := 0
-	for _, match := range style().FindAllStringSubmatchIndex(capture, -1) {
-		write(capture[from:match[0]])
-		dim, from = dimAfter(dim, strings.Split(capture[match[2]:match[3]], ";")), match[1]
-	}
-	write(capture[from:])
-	return all.String(), bright.String()
-}
-
-func dimAfter(dim bool, params []string) bool {
-	for i := 0; i < len(params); i++ {
-		switch params[i] {
-		case "2":
-			dim = true
-		case "", "0", "22":
-			dim = false
-		case "38", "48", "58": // a colour follows: 5;n or 2;r;g;b
-			i += 2
-			if i <= len(params) && params[i-1] == "2" {
-				i += 2
-			}
-		}
-	}
-	return dim
 }
 
 // Draft returns the typed text in rows [from, to), less the prompt's glyph.

@@ -1,8 +1,12 @@
 package lanes
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"hash/maphash"
 	"strings"
+	"unicode"
 )
 
 var (
@@ -39,4 +43,34 @@ func (r Rows) Fingerprint() uint64 {
 		}
 	}
 	return h.Sum64()
+}
+
+var (
+	// statusTimer opens what an agent adds to its status row: "(12s • esc to…".
+	statusTimer = Pattern(`\((\d+[hms] ?)+[•·].*`)
+	spinner     = Pattern(`[\x{2800}-\x{28ff}]`)
+)
+
+// Tag is equal for two captures, with styles, that a key would have the same
+// effect on. It is stricter than Fingerprint, to which "sleep 5s" and "sleep 5h"
+// are alike, and it sees a selection that only a colour marks.
+func Tag(salt, capture string) string {
+	h := sha256.New()
+	_, _ = fmt.Fprintln(h, salt)
+	for _, row := range ParseScreen(capture).Rows {
+		if spinner().MatchString(row) {
+			row = Steady(row)
+		}
+		_, _ = fmt.Fprintln(h, strings.TrimSpace(statusTimer().ReplaceAllString(pulse().ReplaceAllString(row, ""), "")))
+	}
+	var last highlight
+	for r, style := range cells(capture) {
+		if r == '\n' || unicode.IsLetter(r) && style.highlight != last {
+			if r != '\n' {
+				last = style.highlight
+			}
+			_, _ = fmt.Fprint(h, r, last)
+		}
+	}
+	return hex.EncodeToString(h.Sum(nil)[:12])
 }

@@ -34,7 +34,22 @@ type Host interface {
 	// HasRival reports whether another session runs the same program in the
 	// same directory.
 	HasRival() bool
+	// Type submits a message through the terminal. It and Operate may be called
+	// from any goroutine.
+	Type(ctx context.Context, message string) error
+	// Operate calls use with the session's keyboard, which nobody else of ours has meanwhile.
+	Operate(ctx context.Context, use func(Terminal) error) error
 	Logf(format string, args ...any)
+}
+
+// Terminal is a session's screen and keyboard.
+type Terminal interface {
+	// Pane is the latest look.
+	Pane() *Pane
+	// Press sends a key by its tmux name.
+	Press(ctx context.Context, key string) error
+	// Await looks until the test passes or patience runs out.
+	Await(ctx context.Context, patience time.Duration, test func(*Pane) bool) (passed bool, err error)
 }
 
 // Report is a watcher's news since its last report.
@@ -42,7 +57,23 @@ type Report struct {
 	// Restart withdraws every earlier row: the record was rewritten.
 	Restart bool
 	Rows    []wire.Message
+	// Turns are those that have ended.
+	Turns   []Turn
 	Verdict Verdict
+}
+
+// Turn is a run of an agent's work that has ended.
+type Turn struct {
+	// Prompts are the messages that it took in.
+	Prompts []Prompt
+	Reply   wire.Reply
+	EndedAt time.Time
+}
+
+// Prompt identifies a person's message.
+type Prompt struct {
+	Digest string // by text.Digest
+	At     time.Time
 }
 
 // Verdict is what an agent's own records say that it is doing.
@@ -54,7 +85,11 @@ type Verdict struct {
 	LastMessage string
 	// Asks are those that are open, oldest first. The slice is never changed.
 	Asks []Ask
-	Link Link
+	// Prompts are those of the turn that is running.
+	Prompts []Prompt
+	Link    Link
+	// Source names what is being followed, for people.
+	Source string
 }
 
 // Link is the health of a source that knows of every ask, such as a protocol.
@@ -74,7 +109,10 @@ type Ask struct {
 	Summary string
 	// Tool is the whole call that needs approval. Without it the ask is not an
 	// approval, and no decision settles it.
-	Tool *wire.Tool
+	Tool       *wire.Tool
+	IsQuestion bool
+	// Questions are set if an Answerer can settle the ask.
+	Questions []wire.Question
 }
 
 // Steerer is a watcher that can also act. Its methods are called from other
@@ -87,21 +125,14 @@ type Steerer interface {
 	Decide(ctx context.Context, id string, decision wire.Decision) error
 }
 
+// Answerer is a Steerer that can settle questions too.
+type Answerer interface {
+	// Answer takes a list for each of the ask's questions.
+	Answer(ctx context.Context, id string, answers [][]string) error
+}
+
 // ErrNoConversation is a Steerer's refusal when only the terminal can begin one.
 var ErrNoConversation = wire.NotAccepting.Errorf("agent session not established yet — deliver the first prompt via the prompt/attach path")
 
-// HookCommand, followed by a program's name and an event's, is the command that
-// relays its stdin to the hub.
-const HookCommand = "hook"
-
-// Hooked is an agent that runs HookCommand on its events. Its watcher is a
-// HookHandler.
-type Hooked interface {
-	// MaxHook is the size limit of a payload.
-	MaxHook() int64
-}
-
-// HookHandler takes a session's hooks, on other goroutines than Run's.
-type HookHandler interface {
-	Hook(ctx context.Context, event string, payload []byte) error
-}
+// ErrAnswered is a Steerer's refusal when a person was quicker.
+var ErrAnswered = wire.AlreadyResolved.Errorf("that has just been answered in the terminal")

@@ -3,8 +3,11 @@
 package text
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode"
@@ -93,6 +96,24 @@ func Field(s string) string {
 		return kept + CutMarker
 	}
 	return strings.Clone(kept)
+}
+
+// Reply is Clean, cut to MaxPrompt.
+func Reply(s string) string {
+	head, cut := clip(s, MaxPrompt)
+	if cut {
+		return Clean(head) + CutMarker
+	}
+	return strings.Clone(Clean(head))
+}
+
+// Digest identifies a message whatever an agent does to its white space.
+func Digest(s string) string {
+	h := sha256.New()
+	for word := range strings.FieldsSeq(s) {
+		_, _ = io.WriteString(h, word)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:8])
 }
 
 // Preview is the start of s, cleaned, on one line.

@@ -95,7 +95,7 @@ func (c *Client) explain(ctx context.Context, err error, stderr string) error {
 	case said("server exited"), said("lost server"):
 		return errServerExiting
 	}
-	if tooOld := c.checkVersion(ctx); tooOld != nil {
+	if tooOld := c.CheckVersion(ctx); tooOld != nil {
 		return tooOld
 	}
 	if stderr == "" {
@@ -110,8 +110,9 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 	return strings.TrimSpace(string(out)), err
 }
 
-// checkVersion runs only after a failure, so that no good call pays for it.
-func (c *Client) checkVersion(ctx context.Context) error {
+// CheckVersion fails for a tmux that is too old. Calls run it only after they
+// have failed, so that no good one pays for it.
+func (c *Client) CheckVersion(ctx context.Context) error {
 	version, _ := c.Version(ctx)
 	var major, minor int
 	if n, _ := fmt.Sscanf(version, "tmux %d.%d", &major, &minor); n == 2 && (major < 3 || major == 3 && minor < 2) {

@@ -14,12 +14,14 @@ import (
 const (
 	paneOption   = "@shed_pane" // on a session: the id of the agent's pane
 	exitOption   = "@shed_exit" // on that pane: the status of an agent that failed
+	sentOption   = "@shed_sent" // on that pane: when a prompt was last submitted
+	noteOption   = "@shed_note" // on that pane: what one hub leaves for the next
 	historyLines = 200
 )
 
 var (
 	listFields = []string{"session_name", "pane_id", paneOption, "pane_tty", "pane_dead", "window_activity", "SHED_RC_KIND"}
-	paneFields = []string{"session_name", "pane_id", "pane_pid", "pane_dead", exitOption, "pane_synchronized", "pane_current_command", "pane_title", "cursor_x", "cursor_y"}
+	paneFields = []string{"session_name", "pane_id", "pane_pid", "pane_dead", exitOption, "pane_synchronized", "pane_current_command", "pane_title", "cursor_x", "cursor_y", sentOption, noteOption}
 )
 
 // format writes the commands of one read and parses their output. Every
@@ -149,6 +151,10 @@ func (f *format) parsePane(record string, asked []Entry, own []string) (Pane, bo
 	pane.PID, _ = strconv.Atoi(v[2])
 	pane.Cursor.X, _ = strconv.Atoi(v[8])
 	pane.Cursor.Y, _ = strconv.Atoi(v[9])
+	if sent, err := strconv.ParseInt(v[10], 10, 64); err == nil {
+		pane.SentAt = time.UnixMilli(sent)
+	}
+	pane.Note = v[11]
 	pane.Closed = v[3] == "1" || pane.orphaned
 	for i, key := range f.keys {
 		if value := v[len(paneFields)+i]; value != "" && (!slices.Contains(f.shadowed, key) || slices.Contains(own, key)) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -30,16 +31,26 @@ func (c *Client) Paste(ctx context.Context, pane *Pane, pieces ...string) error 
 	return c.guarded(ctx, pane, load.String(), paste, discard)
 }
 
-// Press sends keys by their tmux names, such as "Enter" or "C-c".
-func (c *Client) Press(ctx context.Context, pane *Pane, keys ...string) error {
-	send := "send-keys -t " + pane.ID + " -- " + quoteAll(keys)
+// Press sends a key by its tmux name, such as "Enter" or "C-c".
+func (c *Client) Press(ctx context.Context, pane *Pane, key string) error {
+	return c.guarded(ctx, pane, "", press(pane, key), nil)
+}
+
+// Submit presses Enter on a prompt, and records when.
+func (c *Client) Submit(ctx context.Context, pane *Pane) error {
+	stamp := fmt.Sprintf("set-option -p -t %s %s %d", pane.ID, sentOption, time.Now().UnixMilli())
+	return c.guarded(ctx, pane, "", append(press(pane, "Enter"), stamp), nil)
+}
+
+func press(pane *Pane, key string) []string {
+	send := "send-keys -t " + pane.ID + " -- " + quote(key)
 	commands := []string{"copy-mode -q -t " + pane.ID, send}
 	if pane.synchronized {
 		// The keys would reach a person's other panes too.
 		option := " -t " + pane.ID + " synchronize-panes"
 		commands = []string{commands[0], "set-option -p" + option + " off", send, "set-option -pu" + option}
 	}
-	return c.guarded(ctx, pane, "", commands, nil)
+	return commands
 }
 
 // guarded runs setup, and then either commands or, if the pane is no longer the

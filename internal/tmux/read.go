@@ -46,6 +46,9 @@ type Pane struct {
 	Cursor struct{ X, Y int }
 	// History is the scrollback and the frame, with wrapped lines joined.
 	History string
+	// SentAt is when Submit was last called, and Note what SetNote was last given.
+	SentAt time.Time
+	Note   string
 	// At is when the read began.
 	At time.Time
 
@@ -198,4 +201,9 @@ func (c *Client) Slugs(ctx context.Context) (slugs []string, err error) {
 		return nil
 	})
 	return slugs, err
+}
+
+// Scrollback returns all that a pane still holds, with wrapped lines joined.
+func (c *Client) Scrollback(ctx context.Context, pane *Pane) (string, error) {
+	return c.source(ctx, nil, "capture-pane -p -J -S - -t "+pane.ID+"\n")
 }

@@ -3,9 +3,12 @@ package tmux
 import (
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 )
 
 // Spec describes a session to create.
@@ -108,4 +111,20 @@ func (c *Client) SetEnv(ctx context.Context, pane *Pane, key, value string) erro
 		command = "set-environment -u -t " + pane.ID + " " + key
 	}
 	return c.guarded(ctx, pane, "", []string{command}, nil)
+}
+
+// SetNote stores one line with a pane, dead or alive.
+func (c *Client) SetNote(ctx context.Context, pane *Pane, note string) error {
+	return c.run(ctx, "set-option -p -t "+pane.ID+" "+noteOption+" "+quote(note))
+}
+
+// Attach hands this process over to a tmux client that shows the pane's session.
+// It returns only if that fails.
+func (c *Client) Attach(pane *Pane) error {
+	verb, environ := "attach-session", c.Environ
+	// Within a pane of the same server, the client that is already there moves.
+	if inside := strings.Split(os.Getenv("TMUX"), ","); len(inside) == 3 && inside[1] == strconv.Itoa(pane.Server) {
+		verb, environ = "switch-client", os.Environ()
+	}
+	return syscall.Exec(c.Path, []string{"tmux", "-u", verb, "-t", pane.ID}, environ)
 }

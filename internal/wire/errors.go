@@ -17,11 +17,16 @@ const (
 	InvalidApprovalID Code = "invalid_approval_id"
 	InvalidSlug       Code = "invalid_slug"
 	InvalidEvent      Code = "invalid_event"
+	InvalidAnswers    Code = "invalid_answers"
+	InvalidKeys       Code = "invalid_keys"
+	InvalidReceipt    Code = "invalid_receipt"
 	EmptyText         Code = "empty_text"
 	UnsafeText        Code = "unsafe_text"
 	Forbidden         Code = "forbidden"
 	UnknownSlug       Code = "unknown_slug"
 	UnknownApproval   Code = "unknown_approval"
+	UnknownQuestion   Code = "unknown_question"
+	ScreenChanged     Code = "screen_changed"
 	NotSupported      Code = "not_supported"
 	NotAccepting      Code = "not_accepting"
 	AlreadyResolved   Code = "already_resolved"
@@ -36,9 +41,9 @@ func (c Code) Status() int {
 	switch c {
 	case Forbidden:
 		return http.StatusForbidden
-	case UnknownSlug, UnknownApproval:
+	case UnknownSlug, UnknownApproval, UnknownQuestion:
 		return http.StatusNotFound
-	case NotSupported, NotAccepting, AlreadyResolved:
+	case NotSupported, NotAccepting, AlreadyResolved, ScreenChanged:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge

@@ -65,9 +65,32 @@ const (
 // Decisions lists every decision.
 func Decisions() []Decision { return []Decision{Allow, AllowAlways, Deny} }
 
+// Inquiry is one or more questions that an agent wants answered together.
+type Inquiry struct {
+	ID        string     `json:"id"`
+	Questions []Question `json:"questions"`
+}
+
+// Question offers options, though any text will do as an answer.
+type Question struct {
+	Header  string   `json:"header,omitempty"`
+	Text    string   `json:"text"`
+	Options []Option `json:"options,omitempty"`
+	// Multiple allows more than one answer.
+	Multiple bool `json:"multiple,omitempty"`
+}
+
+// Option is a suggested answer.
+type Option struct {
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
+}
+
 // Page is a run of feed rows, oldest first.
 type Page struct {
 	Messages []Message `json:"messages"`
 	// Truncated tells the client that its cursor no longer fits: start over.
 	Truncated bool `json:"truncated"`
+	// Epoch changes whenever the feed starts over, and old cursors mean nothing.
+	Epoch string `json:"epoch"`
 }

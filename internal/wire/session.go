@@ -41,7 +41,8 @@ const (
 
 // The values of Session.Lane.
 const (
-	LaneTUI = "tui"
+	LaneTUI        = "tui"
+	LaneStructured = "structured"
 )
 
 // The values of Session.Kickoff.
@@ -66,8 +67,9 @@ type Session struct {
 	CreatedAt   string `json:"created_at,omitempty"`
 	TargetLabel string `json:"target_label,omitempty"`
 	Live
-	// PendingApprovals is set by the hub alone.
+	// PendingApprovals and PendingQuestions are set by the hub alone.
 	PendingApprovals []Approval `json:"pending_approvals,omitempty"`
+	PendingQuestions []Inquiry  `json:"pending_questions,omitempty"`
 	// Kickoff is set by create alone.
 	Kickoff string `json:"kickoff,omitempty"`
 }
@@ -82,6 +84,11 @@ type Live struct {
 // Same reports whether other is this session, and not a later one under its slug.
 func (s *Session) Same(other *Session) bool {
 	return s.Slug == other.Slug && s.ID == other.ID && s.CreatedAt == other.CreatedAt && s.Kind == other.Kind
+}
+
+// NeedsPerson reports whether the session will get no further by itself.
+func (s *Session) NeedsPerson() bool {
+	return s.State.Blocking() || s.Activity == NeedsInput || s.Activity == NeedsApproval
 }
 
 // Listing is the output of the list command.

@@ -5,7 +5,7 @@ import "shed-ext-rc/internal/wire"
 // features are the tokens by which a client learns what it may ask for.
 var features = []string{
 	"generic-perm", "plan-stdin", "prompt-b64", "serve", "activity", "messages", "contract-v2",
-	"kickoff-status", "serve-stop",
+	"kickoff-status", "serve-stop", "send", "replies", "questions", "screen", "epoch", "openapi", "notify", "diagnosis",
 }
 
 // Capabilities says what this binary can do on this machine.
@@ -14,11 +14,7 @@ func (m *Machine) Capabilities() *wire.Capabilities {
 		Version: wire.ProtocolVersion, Kinds: KindNames(), Features: features,
 		Agents: map[string]wire.Agent{}, KindFeatures: map[string]wire.KindFeatures{},
 	}
-	var executables []string
-	for _, program := range agentPrograms() {
-		executables = append(executables, program.Executable)
-	}
-	installed := m.Programs.Survey(executables)
+	installed := m.Programs.Survey(agentExecutables())
 	for _, program := range agentPrograms() {
 		c.Agents[program.Name] = installed[program.Executable]
 	}

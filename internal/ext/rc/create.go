@@ -45,7 +45,8 @@ func (m *Machine) Create(ctx context.Context, o Options) (*wire.Session, error) 
 	if err != nil {
 		return nil, err
 	}
-	request := lanes.Request{Name: o.Name, Mode: o.Mode, Home: m.Home, StateDir: m.StateDir, Getenv: func(key string) string { return env[key] }}
+	metadata := o.metadata(began)
+	request := lanes.Request{Kind: kind.Name, ID: metadata[keyID], Name: o.Name, Mode: o.Mode, Home: m.Home, StateDir: m.StateDir, Getenv: func(key string) string { return env[key] }}
 	if request.Workdir, err = filepath.EvalSymlinks(o.Workdir); err != nil {
 		return nil, err
 	}
@@ -56,7 +57,6 @@ func (m *Machine) Create(ctx context.Context, o Options) (*wire.Session, error) 
 	if err != nil {
 		return nil, err
 	}
-	metadata := o.metadata(began)
 	maps.Copy(env, metadata)
 	maps.Copy(env, command.Env)
 

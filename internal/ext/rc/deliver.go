@@ -4,20 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/text"
-	"shed-ext-rc/internal/tmux"
-	"shed-ext-rc/internal/userfile"
 	"shed-ext-rc/internal/wire"
 )
 
 const (
-	lockPatience = 8 * time.Second
 	// redrawPatience lets a half-drawn frame finish before it is held against a send.
 	redrawPatience = 300 * time.Millisecond
 	echoPatience   = 4 * time.Second
@@ -46,21 +41,18 @@ type Delivery struct {
 // once and submitted, or the error says how far it got. Each step waits to be
 // seen on the screen, and Enter is never pressed twice.
 func (m *Machine) Deliver(ctx context.Context, d Delivery) error {
-	unlock, err := m.lock(ctx, d.Slug)
-	if err != nil {
+	return m.Operate(ctx, d.Slug, func(t *Terminal) error { return t.deliver(ctx, d) })
+}
+
+func (t *Terminal) deliver(ctx context.Context, d Delivery) error {
+	if err := t.admit(ctx, d); err != nil {
 		return err
 	}
-	defer unlock()
-	s, err := m.admit(ctx, d)
-	if err != nil {
-		return err
-	}
+	s := t.session
 	pieces, err := pastes(s.Kind, d.Text)
 	if err != nil {
 		return err
 	}
-	client, _ := m.Tmux() // s came from it
-	t := typist{machine: m, tmux: client, session: s}
 	if s.Reading.Composer.Blind {
 		return t.typeBlind(ctx, pieces)
 	}
@@ -77,20 +69,9 @@ func (m *Machine) Deliver(ctx context.Context, d Delivery) error {
 		return err
 	}
 	if id := named(); id != "" {
-		_ = m.Pin(ctx, s, id) // the text has arrived, whatever becomes of this
+		_ = t.machine.Pin(ctx, s, id) // the text has arrived, whatever becomes of this
 	}
 	return nil
-}
-
-// lock keeps other processes and goroutines from typing into the session.
-func (m *Machine) lock(ctx context.Context, slug string) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, lockPatience)
-	defer cancel()
-	unlock, err = userfile.Lock(ctx, filepath.Join(m.StateDir, "locks", fmt.Sprintf("%.200s.lock", url.PathEscape(slug))))
-	if err != nil && ctx.Err() != nil {
-		return nil, Errorf(ErrRefused, "another prompt is still being typed into %s; try again", slug)
-	}
-	return unlock, err
 }
 
 func pastes(kind *Kind, prompt string) ([]string, error) {
@@ -101,31 +82,28 @@ func pastes(kind *Kind, prompt string) ([]string, error) {
 	return pieces, nil
 }
 
-// admit returns the session if it may be typed into now.
-func (m *Machine) admit(ctx context.Context, d Delivery) (*Session, error) {
-	s, err := m.Look(ctx, d.Slug)
-	switch {
-	case err != nil:
-		return nil, err
+// admit says why the session may not be typed into now, if it may not.
+func (t *Terminal) admit(ctx context.Context, d Delivery) error {
+	switch s := t.session; {
 	case d.SessionID != "" && d.SessionID != s.Info.ID:
-		return nil, Errorf(ErrNotFound, "session %s has been replaced: its id is no longer %s", d.Slug, d.SessionID)
+		return Errorf(ErrNotFound, "session %s has been replaced: its id is no longer %s", d.Slug, d.SessionID)
 	case !s.Kind.Typed:
-		return nil, Errorf(ErrInvalid, "a session of kind %s takes no prompts", s.Info.Kind)
+		return Errorf(ErrInvalid, "a session of kind %s takes no prompts", s.Info.Kind)
 	}
 	decided := func(s *Session) bool { return s.free() == nil || s.Reading.Dialog != nil || s.Info.State.Blocking() }
-	if !decided(s) {
-		if s, _, err = m.await(ctx, &s.Info, redrawPatience, decided); err != nil {
-			return nil, err
+	if !decided(t.session) {
+		if _, err := t.await(ctx, redrawPatience, decided); err != nil {
+			return err
 		}
 	}
-	if err := s.free(); err != nil || d.Gate == nil {
-		return s, err
+	if err := t.session.free(); err != nil || d.Gate == nil {
+		return err
 	}
-	return s, d.Gate(s)
+	return d.Gate(t.session)
 }
 
-// usable says what keeps the session from taking a prompt, if anything does.
-func (s *Session) usable() error {
+// Usable says what keeps the session from taking a prompt, if anything does.
+func (s *Session) Usable() error {
 	switch {
 	case s.Info.State == wire.Dead:
 		return Errorf(ErrRefused, "%s", s.LastWords())
@@ -137,9 +115,9 @@ func (s *Session) usable() error {
 	return nil
 }
 
-// free is usable, and with an empty composer.
+// free is Usable, and with an empty composer.
 func (s *Session) free() error {
-	switch err := s.usable(); {
+	switch err := s.Usable(); {
 	case err != nil:
 		return err
 	case s.Reading.Composer == nil:
@@ -151,32 +129,22 @@ func (s *Session) free() error {
 }
 
 func (s *Session) attachHint() string {
-	return "see to it with `tmux attach -t " + s.Info.TmuxSession + "`"
-}
-
-// typist types into one locked session.
-type typist struct {
-	machine *Machine
-	tmux    *tmux.Client
-	session *Session // the latest look
+	return "see to it with `shed-ext-rc attach " + s.Info.Slug + "`"
 }
 
 // expect waits for the composer's draft to pass a test. A dialog or an exit ends
 // the wait early.
-func (t *typist) expect(ctx context.Context, patience time.Duration, test func(draft string) bool) (passed bool, err error) {
-	s, _, err := t.machine.await(ctx, &t.session.Info, patience, func(s *Session) bool {
+func (t *Terminal) expect(ctx context.Context, patience time.Duration, test func(draft string) bool) (passed bool, err error) {
+	_, err = t.await(ctx, patience, func(s *Session) bool {
 		passed = s.Reading.Composer != nil && test(s.Reading.Composer.Draft)
 		// A half-drawn frame can pass for a menu.
 		return passed || s.Info.State == wire.Dead || s.Reading.Dialog != nil && s.Reading.Dialog.Kind != lanes.Menu
 	})
-	if err == nil {
-		t.session = s
-	}
 	return passed, err
 }
 
 // fill pastes the text and sees it in the composer.
-func (t *typist) fill(ctx context.Context, pieces []string) error {
+func (t *Terminal) fill(ctx context.Context, pieces []string) error {
 	whole := strings.Join(pieces, "")
 	if len(whole) <= wholeBytes && strings.Count(whole, "\n") <= wholeNewlines {
 		return t.paste(ctx, pieces, showsAll(whole))
@@ -194,7 +162,7 @@ func (t *typist) fill(ctx context.Context, pieces []string) error {
 	return t.paste(ctx, pieces, showsEnd(whole, t.session.Reading.Composer.Draft))
 }
 
-func (t *typist) paste(ctx context.Context, pieces []string, shown func(draft string) bool) error {
+func (t *Terminal) paste(ctx context.Context, pieces []string, shown func(draft string) bool) error {
 	if err := t.tmux.Paste(ctx, t.session.Source, pieces...); err != nil {
 		return err
 	}
@@ -202,14 +170,14 @@ func (t *typist) paste(ctx context.Context, pieces []string, shown func(draft st
 	if err != nil || passed {
 		return err
 	}
-	if reason := t.session.usable(); reason != nil {
+	if reason := t.session.Usable(); reason != nil {
 		return errors.New("the text was pasted but not submitted: " + reason.Error())
 	}
 	return errors.New("the text was pasted but not submitted, as the agent's prompt does not show it whole; " + t.session.attachHint())
 }
 
-func (t *typist) submit(ctx context.Context) error {
-	if err := t.tmux.Press(ctx, t.session.Source, "Enter"); err != nil {
+func (t *Terminal) submit(ctx context.Context) error {
+	if err := t.tmux.Submit(ctx, t.session.Source); err != nil {
 		return err
 	}
 	emptied, err := t.expect(ctx, submitPatience, func(draft string) bool { return draft == "" })
@@ -225,9 +193,9 @@ func (t *typist) submit(ctx context.Context) error {
 }
 
 // typeBlind is for plain terminals, where nothing need echo.
-func (t *typist) typeBlind(ctx context.Context, pieces []string) error {
+func (t *Terminal) typeBlind(ctx context.Context, pieces []string) error {
 	if longestLine(pieces) > cookedLine {
-		_, raw, err := t.machine.await(ctx, &t.session.Info, echoPatience, func(s *Session) bool { return !s.Source.LineBuffered() })
+		raw, err := t.await(ctx, echoPatience, func(s *Session) bool { return !s.Source.LineBuffered() })
 		if err != nil {
 			return err
 		}
@@ -238,5 +206,5 @@ func (t *typist) typeBlind(ctx context.Context, pieces []string) error {
 	if err := t.tmux.Paste(ctx, t.session.Source, pieces...); err != nil {
 		return err
 	}
-	return t.tmux.Press(ctx, t.session.Source, "Enter")
+	return t.tmux.Submit(ctx, t.session.Source)
 }

@@ -20,6 +20,8 @@ type Kind struct {
 	Typed bool
 	// HasURL kinds print a link, which may have scrolled out of the frame.
 	HasURL bool
+	// Structured kinds exist for their protocol, and are in that lane.
+	Structured bool
 
 	// Feed, Input and Approvals are as in wire.KindFeatures. A kind with no Feed
 	// is left out of that table.
@@ -41,6 +43,8 @@ var kinds = []Kind{
 	{Name: "opencode", Agent: opencode.Agent{}, Typed: true, Feed: wire.FeedMessages, Input: wire.InputTurn, Approvals: wire.ApprovalsRemote},
 	{Name: "cursor", Agent: cursor.Agent{}, Typed: true, Feed: wire.FeedMessages, Input: wire.InputGated, Approvals: wire.ApprovalsTUI},
 	{Name: "shell", Agent: shell.Agent{}, Typed: true},
+	{Name: "claude-live", Agent: claude.Live{}, Typed: true, Structured: true, Feed: wire.FeedMessages, Input: wire.InputTurn, Approvals: wire.ApprovalsRemote},
+	{Name: "codex-live", Agent: codex.Live{}, Typed: true, Structured: true, Feed: wire.FeedMessages, Input: wire.InputTurn, Approvals: wire.ApprovalsRemote},
 }
 
 // KindNames lists the kinds that create accepts.
@@ -75,6 +79,12 @@ func ModesOf(name string) []string {
 	return kind.Modes()
 }
 
+// HasMessages reports whether sessions of a kind have a feed.
+func HasMessages(name string) bool {
+	kind, _ := kindNamed(name)
+	return kind.Feed == wire.FeedMessages
+}
+
 // HookedAgent returns the agent that takes the hooks of a program, if one does.
 func HookedAgent(program string) (lanes.Hooked, bool) {
 	for _, kind := range kinds {
@@ -83,6 +93,13 @@ func HookedAgent(program string) (lanes.Hooked, bool) {
 		}
 	}
 	return nil, false
+}
+
+// RunnerOf returns the agent of a kind that runs its own pane.
+func RunnerOf(name string) (lanes.Runner, bool) {
+	kind, _ := kindNamed(name)
+	runner, ok := kind.Agent.(lanes.Runner)
+	return runner, ok
 }
 
 // agentPrograms lists each agent's program once.
@@ -95,4 +112,11 @@ func agentPrograms() []lanes.Program {
 		}
 	}
 	return all
+}
+
+func agentExecutables() (names []string) {
+	for _, program := range agentPrograms() {
+		names = append(names, program.Executable)
+	}
+	return names
 }

@@ -82,6 +82,9 @@ func (m *Machine) findTmux() (*tmux.Client, error) {
 // LogPath is where the hub writes its log.
 func (m *Machine) LogPath() string { return filepath.Join(m.StateDir, "hub.log") }
 
+// NotifyPath is the program that the hub runs when a session needs a person.
+func (m *Machine) NotifyPath() string { return filepath.Join(m.Home, ".config", "shed-rc", "notify") }
+
 // EnsureHub starts the hub unless it is running.
 func (m *Machine) EnsureHub(ctx context.Context) error {
 	environ := slices.Clone(m.environ)

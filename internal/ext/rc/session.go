@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/tmux"
 	"shed-ext-rc/internal/wire"
 )
@@ -81,6 +82,9 @@ func describeMetadata(session string, env map[string]string) wire.Session {
 		return info
 	}
 	info.Managed, info.Kind = true, cmp.Or(get(keyKind), unmanagedKind)
+	if kind, _ := kindNamed(info.Kind); kind.Structured {
+		info.Lane = wire.LaneStructured
+	}
 	info.ID, info.DisplayName, info.Workdir = get(keyID), get(keyName), get(keyWorkdir)
 	info.CreatedBy, info.TargetLabel = get(keyCreatedBy), get(keyTarget)
 	if _, err := time.Parse(time.RFC3339Nano, get(keyCreatedAt)); err == nil && strings.HasSuffix(get(keyCreatedAt), "Z") {
@@ -108,7 +112,6 @@ func (m *Machine) Look(ctx context.Context, slug string) (*Session, error) {
 // await looks at a session until done says so or patience runs out, and returns
 // the last look. A session that was replaced under its slug is not found.
 func (m *Machine) await(ctx context.Context, info *wire.Session, patience time.Duration, done func(*Session) bool) (s *Session, ok bool, err error) {
-	const longestPause = 50 * time.Millisecond
 	began := time.Now()
 	for {
 		if s, err = m.Look(ctx, info.Slug); err != nil {
@@ -120,10 +123,11 @@ func (m *Machine) await(ctx context.Context, info *wire.Session, patience time.D
 		if ok = done(s); ok || time.Since(began) >= patience {
 			return s, ok, nil
 		}
+		waited := time.Since(began)
 		select {
 		case <-ctx.Done():
 			return nil, false, ctx.Err()
-		case <-time.After(min(time.Since(began)/4, longestPause)):
+		case <-time.After(min(waited/4, 50*time.Millisecond+waited/100, time.Second)):
 		}
 	}
 }
@@ -135,6 +139,34 @@ func (m *Machine) Pin(ctx context.Context, s *Session, id string) error {
 		return err
 	}
 	return client.SetEnv(ctx, s.Source, keyPin, id)
+}
+
+// StateBy names the rule that gave the session its state.
+func (s *Session) StateBy() string {
+	switch r := s.Reading; {
+	case s.Source.Exit != "":
+		return "the agent's exit status, " + s.Source.Exit
+	case s.Source.Closed:
+		return "the end of the agent's pane"
+	case s.Pane.Dead:
+		return "a shell's prompt where the agent was"
+	case r.Dialog != nil:
+		return string(r.Dialog.Kind) + " on the screen"
+	case r.State == wire.Ready && r.Composer != nil:
+		return "the prompt on the screen"
+	case r.State == wire.Starting:
+		return "nothing known on the screen"
+	default:
+		return "a notice on the screen"
+	}
+}
+
+// Screen returns the frame that s was read from.
+func (s *Session) Screen() wire.Screen {
+	return wire.Screen{
+		Text: text.Clean(strings.Join(s.Pane.Screen.Rows, "\n")), Styled: lanes.OnlyStyles(s.Source.Screen),
+		Tag: lanes.Tag(s.Info.Slug+" "+s.Info.ID, s.Source.Screen),
+	}
 }
 
 // LastWords describes a dead session: its exit status and its last screen.

@@ -37,7 +37,7 @@ func (m *Machine) kickOff(ctx context.Context, info wire.Session, consented []la
 	case err != nil && prompt == "":
 		return nil, fmt.Errorf("session %s was created, but: %w", info.Slug, err)
 	case err == nil:
-		info, err = s.Info, s.usable()
+		info, err = s.Info, s.Usable()
 	}
 	if prompt == "" {
 		if err != nil {
@@ -85,7 +85,7 @@ func (m *Machine) awaitStart(ctx context.Context, info *wire.Session, consented 
 			return m.awaitURL(ctx, s, min(urlPatience, time.Until(deadline)))
 		}
 		accepted = append(accepted, s.Reading.Dialog.Kind)
-		if err := m.accept(ctx, s); err != nil {
+		if err := m.accept(ctx, info.Slug, s.Reading.Dialog.Kind); err != nil {
 			m.Warn("%v", err)
 		}
 	}
@@ -102,48 +102,38 @@ func (m *Machine) awaitURL(ctx context.Context, s *Session, patience time.Durati
 
 // AcceptTrust answers yes to a trust dialog, and does nothing if none is up.
 func (m *Machine) AcceptTrust(ctx context.Context, slug string) error {
-	s, err := m.Look(ctx, slug)
-	if err != nil || s.Reading.Dialog == nil || s.Reading.Dialog.Kind != lanes.Trust {
-		return err
-	}
-	return m.accept(ctx, s)
+	return m.accept(ctx, slug, lanes.Trust)
 }
 
-// accept moves the pointer of the dialog that s shows to yes, sees it there, and
-// presses Enter once.
-func (m *Machine) accept(ctx context.Context, s *Session) error {
-	unlock, err := m.lock(ctx, s.Info.Slug)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	client, _ := m.Tmux() // s came from it
-	kind := s.Reading.Dialog.Kind
+// accept moves a dialog's pointer to yes, sees it there, and presses Enter once.
+func (m *Machine) accept(ctx context.Context, slug string, kind lanes.DialogKind) error {
 	nextKey := func(s *Session) string {
 		if s.Reading.Dialog == nil || s.Reading.Dialog.Kind != kind {
 			return ""
 		}
 		return s.Reading.Dialog.TowardYes
 	}
-	patience := deafFor
-	for range maxArrows {
-		pressed := nextKey(s)
-		if s, _, err = m.await(ctx, &s.Info, patience, func(s *Session) bool { return nextKey(s) != pressed }); err != nil {
-			return err
+	return m.Operate(ctx, slug, func(t *Terminal) error {
+		key, patience := nextKey(t.session), deafFor
+		for presses := 0; key != ""; presses++ {
+			if presses == maxArrows {
+				return fmt.Errorf("the agent is showing %s that does not follow the arrow keys; %s", kind, t.session.attachHint())
+			}
+			if _, err := t.await(ctx, patience, func(s *Session) bool { return nextKey(s) != key }); err != nil {
+				return err
+			}
+			if key, patience = nextKey(t.session), keyPatience; key == "" {
+				break // a person was quicker
+			}
+			if err := t.Press(ctx, key); err != nil {
+				return err
+			}
+			if key == "Enter" {
+				// Keeping the keyboard until the dialog has gone keeps a second Enter away.
+				_, _ = t.await(ctx, keyPatience, func(s *Session) bool { return nextKey(s) == "" })
+				break
+			}
 		}
-		key := nextKey(s)
-		if key == "" {
-			return nil // a person was quicker
-		}
-		if err := client.Press(ctx, s.Source, key); err != nil {
-			return err
-		}
-		if key == "Enter" {
-			// Holding the lock until the dialog has gone keeps a second Enter away.
-			_, _, _ = m.await(ctx, &s.Info, keyPatience, func(s *Session) bool { return nextKey(s) == "" })
-			return nil
-		}
-		patience = keyPatience
-	}
-	return fmt.Errorf("the agent is showing %s that does not follow the arrow keys; %s", kind, s.attachHint())
+		return nil
+	})
 }

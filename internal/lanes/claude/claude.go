@@ -34,7 +34,7 @@ type Broker struct{ base }
 // Program implements lanes.Agent.
 func (base) Program() lanes.Program {
 	return lanes.Program{
-		Name: "claude", Executable: "claude", Install: "npm install -g @anthropic-ai/claude-code",
+		Name: "claude", Executable: "claude", Install: "npm install -g @anthropic-ai/claude-code", Tested: "2.1.358",
 		Modes:    []string{"acceptEdits", "plan", "dontAsk", modeBypass},
 		Settings: []string{configDirKey, "HOME"},
 		Markers: []string{

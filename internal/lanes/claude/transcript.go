@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -28,12 +29,17 @@ type transcript struct {
 	// has had its last word in it. A hook may yet make it go on.
 	open, answered bool
 	calls          []call
+	// onResult, if set, hears of each call that ends.
+	onResult func(c call, at time.Time)
 }
 
-type call struct{ id, name string }
+// call is a tool call. Its gist tells it from others that are open.
+type call struct{ id, name, gist string }
+
+func gistOf(input gjson.Result) string { return text.Digest(lanes.ToolInput(input)) }
 
 func (t *transcript) Restart() {
-	*t = transcript{Journal: t.Journal}
+	*t = transcript{Journal: t.Journal, onResult: t.onResult}
 	t.Journal.Restart()
 }
 
@@ -92,7 +98,7 @@ func (t *transcript) user(record gjson.Result) {
 	content := record.Get("message.content")
 	for _, block := range content.Array() {
 		if block.IsObject() && block.Get("type").Str == "tool_result" {
-			t.result(block)
+			t.result(block, lanes.RecordTime(record.Get("timestamp"), time.Time{}))
 		}
 	}
 	switch said := lanes.JoinText(content, "\n"); {
@@ -121,11 +127,13 @@ func (t *transcript) prompt(said, origin string) {
 	t.work()
 }
 
-func (t *transcript) result(block gjson.Result) {
+func (t *transcript) result(block gjson.Result, at time.Time) {
 	name := "tool"
 	id := block.Get("tool_use_id").Str
 	if i := slices.IndexFunc(t.calls, func(c call) bool { return c.id == id }); i >= 0 {
-		name = t.calls[i].name
+		if name = t.calls[i].name; t.onResult != nil {
+			t.onResult(t.calls[i], at)
+		}
 		t.calls = slices.Delete(t.calls, i, i+1)
 	}
 	t.ToolResult(name, lanes.JoinText(block.Get("content"), "\n"))
@@ -153,7 +161,7 @@ func (t *transcript) assistant(record gjson.Result) {
 			t.Assistant(block.Get("text").Str)
 			t.answered = len(t.calls) == 0 && message.Get("stop_reason").Str != "tool_use"
 		case "tool_use":
-			c := call{id: strings.Clone(block.Get("id").Str), name: strings.Clone(block.Get("name").Str)}
+			c := call{id: strings.Clone(block.Get("id").Str), name: strings.Clone(block.Get("name").Str), gist: gistOf(block.Get("input"))}
 			t.calls, t.answered = append(t.calls[max(0, len(t.calls)-maxCalls):], c), false
 			t.ToolUse(c.name, lanes.ToolInput(block.Get("input")))
 		}

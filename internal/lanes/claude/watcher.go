@@ -42,6 +42,9 @@ type watcher struct {
 	status status // zero without a status file
 	// idleSince is when the status was first seen idle with the turn still open.
 	idleSince time.Time
+	// answeredAt is when the hub last answered for a person. For a moment after
+	// that, the status still says waiting.
+	answeredAt time.Time
 
 	session string
 	tail    *lanes.Tail
@@ -132,6 +135,7 @@ func (w *watcher) identify() (moved bool) {
 		w.fold.Switch(time.Now())
 	}
 	w.session, w.tail = session, &lanes.Tail{Path: w.store.transcript(session, cwd), Logf: w.host.Logf}
+	w.fold.SetSource(w.tail.Path)
 	return true
 }
 
@@ -145,6 +149,9 @@ func (w *watcher) settleActivity(now time.Time) {
 	w.fold.AtLeast(time.UnixMilli(w.status.UpdatedAt))
 	activity := wire.NeedsInput
 	switch {
+	case w.status.asking() && now.Sub(w.answeredAt) < endPatience && time.UnixMilli(w.status.UpdatedAt).Before(w.answeredAt):
+		activity = wire.Working
+		w.timer.Reset(endPatience)
 	case w.status.asking():
 		activity = wire.NeedsApproval
 	case w.status.Status == "busy":

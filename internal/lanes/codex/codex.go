@@ -15,7 +15,7 @@ type Agent struct{}
 // Program implements lanes.Agent.
 func (Agent) Program() lanes.Program {
 	return lanes.Program{
-		Name: "codex", Executable: "codex", Install: "npm install -g @openai/codex",
+		Name: "codex", Executable: "codex", Install: "npm install -g @openai/codex", Tested: "0.177.4",
 		Settings: []string{"CODEX_HOME", "HOME"},
 		Markers:  []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "CODEX_CI"},
 	}

@@ -38,6 +38,8 @@ type rollout struct {
 // the output that the model sees.
 type call struct {
 	id, name string
+	// input is kept while the call is open, for whoever is asked to approve it.
+	input string
 	// answered means that the feed has its result, closed that the model has.
 	answered, closed bool
 }
@@ -46,7 +48,7 @@ type call struct {
 func (c *call) script() bool { return c.name == "exec" || c.name == "wait" }
 
 func (r *rollout) Restart() {
-	*r = rollout{}
+	*r = rollout{Journal: r.Journal}
 	r.Journal.Restart()
 }
 
@@ -156,7 +158,8 @@ func (r *rollout) startCall(payload gjson.Result) {
 	c := &call{id: strings.Clone(payload.Get("call_id").Str), name: strings.Clone(payload.Get("name").Str)}
 	r.calls = append(r.calls[max(0, len(r.calls)-maxCalls):], c)
 	arguments := payload.Get("arguments").Str
-	r.ToolUse(c.name, cmp.Or(gjson.Get(arguments, "cmd").Str, arguments, payload.Get("input").Str))
+	c.input = cmp.Or(gjson.Get(arguments, "cmd").Str, arguments, payload.Get("input").Str)
+	r.ToolUse(c.name, c.input)
 	r.last.text = ""
 	// A catch-up may have begun after the turn did.
 	r.Set(cmp.Or(r.Now(), wire.Working))
@@ -197,5 +200,5 @@ func (r *rollout) closeCall(payload gjson.Result) {
 	if !c.answered || strings.HasPrefix(output, "Script failed") {
 		r.ToolResult(c.name, output)
 	}
-	c.answered, c.closed = true, true
+	c.answered, c.closed, c.input = true, true, ""
 }

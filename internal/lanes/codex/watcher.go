@@ -30,57 +30,64 @@ type watcher struct {
 func (w *watcher) Run(ctx context.Context) {
 	w.files = w.host.Files()
 	defer w.files.Follow()
-	for changed := true; ; {
-		moved := w.identify()
-		if changed || moved {
-			w.read()
-			w.host.Report(w.fold.Take())
-			// A thread with no file yet is pinned only to displace an older one.
-			if w.tail != nil || moved && w.pane.Pin != "" {
-				w.host.Pin(ctx, w.thread)
-			}
-		}
+	for {
+		w.update()
+		w.report(ctx)
 		select {
 		case <-ctx.Done():
 			return
 		case w.pane = <-w.host.Panes():
-			changed = false
 		case <-w.files.Changed():
-			changed = true
 		}
 	}
 }
 
-// identify asks, in order of certainty, which thread the pane is in, and
-// reports whether that is a new answer.
-func (w *watcher) identify() (moved bool) {
-	if thread := threadPrefix(w.pane.Title); thread != "" {
-		return w.moveTo(thread, "")
+func (w *watcher) report(ctx context.Context) {
+	w.host.Report(w.fold.Take())
+	// A thread with no file yet is pinned only to displace an older one.
+	if w.tail != nil || w.thread != "" && w.pane.Pin != "" {
+		w.host.Pin(ctx, w.thread)
 	}
-	if path := heldOpen(w.pane); path != "" {
-		return w.moveTo(threadOf(path), path)
-	}
-	if w.thread != "" {
-		return false
-	}
-	if threadID().MatchString(w.pane.Pin) {
-		return w.moveTo(w.pane.Pin, "")
-	}
-	if w.pane.Dead || w.pane.CreatedAt.IsZero() || (Agent{}).Read(w.pane).State != wire.Ready {
-		return false
-	}
-	// A release too old to name its thread leaves only place and time to go by.
-	recent := storeOf(w.pane).around(time.Now())
-	w.files.Follow(recent...)
-	if path := onlyCandidate(recent, w.pane); path != "" && !w.host.HasRival() {
-		return w.moveTo(threadOf(path), path)
-	}
-	return false
 }
 
-func (w *watcher) moveTo(thread, path string) (moved bool) {
+func (w *watcher) update() {
+	w.identify()
+	if w.thread != "" && w.tail == nil {
+		days := w.store.around(beganAt(w.thread))
+		w.files.Follow(days...)
+		w.open(find(days, w.thread))
+	}
+	if w.tail != nil {
+		w.files.Follow(w.tail.Path)
+		w.tail.Read(&w.fold)
+	}
+}
+
+// identify asks, in order of certainty, which thread the pane is in.
+func (w *watcher) identify() {
+	if thread := threadPrefix(w.pane.Title); thread != "" {
+		w.moveTo(thread, "")
+		return
+	}
+	switch path := heldOpen(w.pane); {
+	case path != "":
+		w.moveTo(threadOf(path), path)
+	case w.thread != "":
+	case threadID().MatchString(w.pane.Pin):
+		w.moveTo(w.pane.Pin, "")
+	case !w.pane.Dead && !w.pane.CreatedAt.IsZero() && (Agent{}).Read(w.pane).State == wire.Ready:
+		// A release too old to name its thread leaves only place and time to go by.
+		recent := storeOf(w.pane).around(time.Now())
+		w.files.Follow(recent...)
+		if path := onlyCandidate(recent, w.pane); path != "" && !w.host.HasRival() {
+			w.moveTo(threadOf(path), path)
+		}
+	}
+}
+
+func (w *watcher) moveTo(thread, path string) {
 	if w.thread != "" && (strings.HasPrefix(w.thread, thread) || strings.HasPrefix(thread, w.thread)) {
-		return false
+		return
 	}
 	if w.tail != nil {
 		w.tail.Read(&w.fold)
@@ -93,23 +100,10 @@ func (w *watcher) moveTo(thread, path string) (moved bool) {
 		path = find(w.store.everywhere(), thread)
 	}
 	w.open(path)
-	return true
 }
 
 func (w *watcher) open(path string) {
-	if path != "" {
+	if w.fold.SetSource(path); path != "" {
 		w.thread, w.tail = threadOf(path), &lanes.Tail{Path: path, Logf: w.host.Logf}
-	}
-}
-
-func (w *watcher) read() {
-	if w.thread != "" && w.tail == nil {
-		days := w.store.around(beganAt(w.thread))
-		w.files.Follow(days...)
-		w.open(find(days, w.thread))
-	}
-	if w.tail != nil {
-		w.files.Follow(w.tail.Path)
-		w.tail.Read(&w.fold)
 	}
 }

@@ -3,7 +3,6 @@ package cursor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -26,47 +25,38 @@ func (Agent) MaxHook() int64 { return 256 << 10 }
 
 // Watch implements lanes.Watchable.
 func (Agent) Watch(host lanes.Host, pane *lanes.Pane) lanes.Watcher {
-	return &watcher{host: host, fold: chat{id: pane.Pin}, hooks: make(chan hook), stopped: make(chan struct{})}
-}
-
-type hook struct {
-	event   string
-	payload gjson.Result
+	return &watcher{host: host, fold: chat{id: pane.Pin}, inbox: lanes.NewInbox()}
 }
 
 // watcher is pushed to. Cursor keeps no record that a later hub could read.
 type watcher struct {
-	host    lanes.Host
-	fold    chat
-	hooks   chan hook
-	stopped chan struct{}
+	host  lanes.Host
+	fold  chat
+	inbox *lanes.Inbox
 }
 
-func (w *watcher) Hook(ctx context.Context, event string, payload []byte) error {
-	if !gjson.ValidBytes(payload) {
-		w.host.Logf("ignored a %s hook that is not JSON", event)
-		return nil
+// Hook implements lanes.HookHandler.
+func (w *watcher) Hook(ctx context.Context, hook lanes.Hook) ([]byte, error) {
+	if !gjson.ValidBytes(hook.Payload) {
+		w.host.Logf("ignored a %s hook that is not JSON", hook.Event)
+		return nil, nil
 	}
-	select {
-	case w.hooks <- hook{event, gjson.ParseBytes(payload)}:
+	return nil, w.inbox.Do(ctx, func() error {
+		w.fold.hook(hook.Event, gjson.ParseBytes(hook.Payload), time.Now())
 		return nil
-	case <-w.stopped:
-		return errors.New("the session has ended")
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	})
 }
 
 func (w *watcher) Run(ctx context.Context) {
-	defer close(w.stopped)
+	defer w.inbox.Close()
 	for {
 		w.host.Report(w.fold.Take())
 		w.host.Pin(ctx, w.fold.id)
 		select {
 		case <-ctx.Done():
 			return
-		case h := <-w.hooks:
-			w.fold.hook(h.event, h.payload, time.Now())
+		case job := <-w.inbox.Jobs():
+			job()
 		}
 	}
 }
@@ -89,6 +79,7 @@ func (c *chat) hook(event string, payload gjson.Result, now time.Time) {
 			c.Switch(now)
 		}
 		c.left, c.id = c.id, strings.Clone(id)
+		c.SetSource("the hooks of chat " + id)
 	}
 	c.At(now)
 	field := func(name string) string { return payload.Get(name).Str }

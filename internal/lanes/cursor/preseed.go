@@ -2,7 +2,9 @@ package cursor
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"syscall"
 
 	"al.essio.dev/pkg/shellescape"
+	"github.com/tidwall/gjson"
 
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/userfile"
@@ -25,7 +28,7 @@ exit 0
 
 // Preseed implements lanes.Preseeder. It adds our hook to the user's own.
 func (Agent) Preseed(ctx context.Context, r lanes.Request) error {
-	script := filepath.Join(r.StateDir, "cursor-hook.sh")
+	script := scriptPath(r)
 	if err := userfile.Write(script, fmt.Appendf(nil, hookScript, shellescape.Quote(r.Self), lanes.HookCommand), 0o755); err != nil {
 		return err
 	}
@@ -46,7 +49,8 @@ func (Agent) Preseed(ctx context.Context, r lanes.Request) error {
 			return err
 		}
 		for _, event := range events {
-			if wired(hooks, event, script) {
+			var entries []any
+			if hooks.Get(event, &entries) && wired(entries, script) {
 				continue
 			}
 			if err := hooks.Append(event, map[string]string{"command": shellescape.Quote(script) + " " + event}); err != nil {
@@ -57,9 +61,25 @@ func (Agent) Preseed(ctx context.Context, r lanes.Request) error {
 	})
 }
 
-func wired(hooks userfile.Object, event, script string) bool {
-	var entries []any
-	hooks.Get(event, &entries)
+func scriptPath(r lanes.Request) string { return filepath.Join(r.StateDir, "cursor-hook.sh") }
+
+// Check implements lanes.Checker.
+func (Agent) Check(r lanes.Request) error {
+	if _, err := os.Stat(scriptPath(r)); errors.Is(err, fs.ErrNotExist) {
+		return nil // the first session will wire them
+	}
+	path := filepath.Join(r.Home, ".cursor", "hooks.json")
+	data, _ := os.ReadFile(path)
+	for _, event := range events {
+		entries, _ := gjson.GetBytes(data, "hooks."+event).Value().([]any)
+		if !wired(entries, scriptPath(r)) {
+			return fmt.Errorf("%s lacks our %s hook; the next create adds it, or says why it cannot", path, event)
+		}
+	}
+	return nil
+}
+
+func wired(entries []any, script string) bool {
 	return slices.ContainsFunc(entries, func(entry any) bool {
 		fields, _ := entry.(map[string]any)
 		command, _ := fields["command"].(string)

@@ -178,14 +178,11 @@ func (f *fold) failure(failure gjson.Result) {
 func askOf(request gjson.Result) lanes.Ask {
 	id := request.Get("id").Str
 	if question := request.Get("questions.0"); question.Exists() {
-		return lanes.Ask{ID: id, Summary: "awaiting answer: " + cmp.Or(question.Get("question").Str, question.Get("header").Str)}
+		return lanes.Awaiting(id, nil, cmp.Or(question.Get("question").Str, question.Get("header").Str))
 	}
-	permission, patterns := request.Get("permission").Str, lanes.JoinText(request.Get("patterns"), ", ")
-	metadata := request.Get("metadata")
-	return lanes.Ask{
-		ID: id, Summary: "awaiting approval: " + permission + " — " + patterns,
-		Tool: &wire.Tool{Name: permission, Detail: cmp.Or(metadata.Get("command").Str, metadata.Get("diff").Str, patterns)},
-	}
+	patterns, metadata := lanes.JoinText(request.Get("patterns"), ", "), request.Get("metadata")
+	detail := cmp.Or(metadata.Get("command").Str, metadata.Get("diff").Str, patterns)
+	return lanes.Awaiting(id, &wire.Tool{Name: request.Get("permission").Str, Detail: detail}, patterns)
 }
 
 func decisionOf(response string) wire.Decision {

@@ -25,7 +25,7 @@ type Agent struct{}
 // Program implements lanes.Agent.
 func (Agent) Program() lanes.Program {
 	return lanes.Program{
-		Name: "opencode", Executable: "opencode", Install: "npm install -g opencode-ai",
+		Name: "opencode", Executable: "opencode", Install: "npm install -g opencode-ai", Tested: "1.19.5",
 		Settings: []string{portKey, passwordKey, autoKey},
 		Markers:  []string{"OPENCODE", "OPENCODE_PID", "AGENT", portKey, passwordKey, autoKey},
 	}

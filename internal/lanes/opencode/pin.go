@@ -139,6 +139,9 @@ func (w *watcher) pin(ctx context.Context, id string) (moved bool) {
 		}
 		w.folded = next.id
 	}
+	if w.fold.SetSource(""); ok {
+		w.fold.SetSource("opencode's conversation " + next.id)
+	}
 	w.host.Pin(ctx, id)
 	return true
 }

@@ -30,4 +30,6 @@ func TestRead(t *testing.T) {
 	}
 }
 
-func FuzzScreen(f *testing.F) { lanetest.FuzzScreens(f, Agent{}, "", "\nme@box:~$ ls\nfile\nme@box:~$ ") }
+func FuzzScreen(f *testing.F) {
+	lanetest.FuzzScreens(f, Agent{}, "", "\nme@box:~$ ls\nfile\nme@box:~$ ")
+}

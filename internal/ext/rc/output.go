@@ -1,0 +1,75 @@
+package rc
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"shed-ext-rc/internal/lanes"
+)
+
+// echoless is how long a command may change nothing on the screen, as a second
+// "clear" does not, before it is taken to have run.
+const echoless = time.Second
+
+// Output is the reply of a plain terminal, which records no turns. It waits for
+// the prompt to return after a command, and gives what was printed in between.
+// before is a look from just before the command was sent.
+func (m *Machine) Output(ctx context.Context, before *Session, command string) (string, error) {
+	// Whatever was reading keys then, be it the shell or a REPL, will do so again.
+	reader := before.Pane.Foreground
+	if !before.Reading.Waiting && !strings.HasSuffix(cursorRow(before.Pane), ">") {
+		reader = "bash"
+	}
+	sent, prompts := time.Now(), 0
+	s, _, err := m.await(ctx, &before.Info, math.MaxInt64, func(s *Session) bool {
+		moved := s.Source.Screen != before.Source.Screen || time.Since(sent) > echoless
+		prompts++
+		if !moved || s.Pane.Foreground != reader || s.free() != nil || cursorRow(s.Pane) == "" || s.Source.LineBuffered() {
+			prompts = 0
+		}
+		return prompts == 2 || s.Pane.Dead
+	})
+	if err != nil {
+		return "", err
+	}
+	if s.Pane.Dead {
+		return "", s.Usable()
+	}
+	client, _ := m.Tmux() // s came from it
+	scrollback, err := client.Scrollback(ctx, s.Source)
+	return printedAfter(lanes.ParseScreen(scrollback).Rows, cursorRow(before.Pane), command), err
+}
+
+func cursorRow(pane *lanes.Pane) string {
+	if pane.Cursor.Y >= len(pane.Screen.Rows) {
+		return ""
+	}
+	return pane.Screen.Rows[pane.Cursor.Y]
+}
+
+// printedAfter returns the rows between the command's echo and the last prompt.
+func printedAfter(rows lanes.Rows, prompt, command string) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	rows, last := slices.Clone(rows[:len(rows)-1]), rows[len(rows)-1]
+	lines := strings.Split(command, "\n")
+	typed := skeleton(lines[0])
+	echo := rows.Last(func(row string) bool {
+		return strings.HasSuffix(skeleton(row), skeleton(prompt)+typed) && strings.Contains(row, prompt)
+	})
+	if echo < 0 { // it was typed ahead, or the prompt holds the time
+		echo = rows.Last(func(row string) bool { return typed != "" && strings.HasSuffix(skeleton(row), typed) })
+	}
+	if echo >= 0 {
+		rows = rows[min(len(rows), echo+len(lines)):]
+	}
+	// Output without a final newline shares its row with the prompt.
+	if unended, found := strings.CutSuffix(last, prompt); found && prompt != "" && unended != "" {
+		rows = append(rows, unended)
+	}
+	return strings.Join(rows, "\n")
+}

@@ -1,0 +1,113 @@
+package hub
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"shed-ext-rc/internal/ext/rc"
+	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/text"
+	"shed-ext-rc/internal/wire"
+)
+
+const (
+	// maxSendBody lets the longest text through, however JSON spells it.
+	maxSendBody = 6*text.MaxPrompt + maxBody
+	// maxReplyBytes bounds the replies that a session keeps, the newest aside.
+	maxReplyBytes = 1 << 20
+)
+
+// send gives a message to any kind that takes text, in the best way that it has.
+func (h *hub) send(w http.ResponseWriter, r *http.Request) error {
+	message, err := readPrompt(w, r, maxSendBody)
+	if err != nil {
+		return err
+	}
+	t, err := h.lookup(r.Context(), r.PathValue("slug"))
+	if err != nil {
+		return err
+	}
+	if !t.kind.Typed {
+		return wire.NotSupported.Errorf("a session of kind %s takes no text", t.kind.Name)
+	}
+	sent := wire.Sent{Delivered: true}
+	if t.watcher != nil {
+		sent.Receipt = receiptOf(lanes.Prompt{Digest: text.Digest(message), At: time.Now()})
+	}
+	err = lanes.ErrNoConversation
+	if _, native := t.watcher.(lanes.Steerer); native {
+		var fresh *rc.Session
+		if fresh, err = t.lookNow(r.Context()); err == nil {
+			err = t.mustNotBeAsking(fresh)
+		}
+		if err == nil {
+			_, err = t.startTurn(r.Context(), fresh, message)
+		}
+	}
+	if errors.Is(err, lanes.ErrNoConversation) {
+		err = t.deliver(r.Context(), message, t.mustNotBeAsking)
+	}
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, sent)
+}
+
+func (t *tracker) mustNotBeAsking(fresh *rc.Session) error {
+	if asks := t.view.Load().trusted().Asks; len(asks) > 0 {
+		return wire.NotAccepting.Errorf("the agent is %s; answer that first", text.Preview(asks[0].Summary))
+	}
+	return refusalOf(fresh.Usable(), wire.NotAccepting)
+}
+
+// A receipt is the message's digest and the time that it was sent, so it holds
+// for any hub, and an earlier turn with the same words does not match it.
+const receiptFormat = "%d-%s"
+
+func receiptOf(p lanes.Prompt) string { return fmt.Sprintf(receiptFormat, p.At.UnixMilli(), p.Digest) }
+
+func (h *hub) replyTo(w http.ResponseWriter, r *http.Request) error {
+	var millis int64
+	var digest string
+	if _, err := fmt.Sscanf(r.PathValue("receipt"), receiptFormat, &millis, &digest); err != nil {
+		return wire.InvalidReceipt.Errorf("that is not a receipt from /send")
+	}
+	t, err := h.lookup(r.Context(), r.PathValue("slug"))
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, t.view.Load().replyTo(lanes.Prompt{Digest: digest, At: time.UnixMilli(millis)}))
+}
+
+func (v *view) replyTo(sent lanes.Prompt) wire.Reply {
+	isIt := func(p lanes.Prompt) bool {
+		// A record may be dated in whole seconds.
+		return p.Digest == sent.Digest && (!p.At.Before(sent.At) || p.At.Equal(sent.At.Truncate(time.Second)))
+	}
+	for _, turn := range v.turns {
+		if slices.ContainsFunc(turn.Prompts, isIt) {
+			return turn.Reply
+		}
+	}
+	if slices.ContainsFunc(v.verdict.Prompts, isIt) {
+		return wire.Reply{Status: wire.Running}
+	}
+	return wire.Reply{Status: wire.Queued}
+}
+
+// turns are a session's last few, oldest first. The slice is never changed.
+type turns []lanes.Turn
+
+func (ts turns) with(newest lanes.Turn) turns {
+	keep, size := len(ts), 0
+	for keep > 0 && len(ts)-keep < lanes.MaxTurns {
+		if size += len(ts[keep-1].Reply.Text); size > maxReplyBytes {
+			break
+		}
+		keep--
+	}
+	return append(slices.Clone(ts[keep:]), newest)
+}
