@@ -25,9 +25,10 @@ lint: $(GOLANGCI_LINT)
 	GOOS=darwin go vet -tags fixtures ./...
 	$(GOLANGCI_LINT) run
 
+# BENCH selects a part, such as lanes or speed/sessions=200/list.
 bench:
 	@scripts/setup.sh bench
-	go test -run '^$$' -bench . -timeout 30m ./e2e/bench
+	go test -run '^$$' -bench '/$(BENCH)' -timeout 30m ./e2e/bench
 
 demo: build
 	@scripts/setup.sh demo

@@ -1,0 +1,82 @@
+package bench
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"shed-ext-rc/e2e/rig"
+)
+
+// keptAlive holds its connections, as a client that cares for speed would.
+var keptAlive = &http.Client{Transport: &http.Transport{}}
+
+// call makes a request that must succeed. The route is a method and a path.
+func (w *world) call(route string, body []byte) (reply gjson.Result, took time.Duration) {
+	w.b.Helper()
+	method, path, _ := strings.Cut(route, " ")
+	request := got(http.NewRequestWithContext(w.b.Context(), method, "http://"+w.HubAddr+path, bytes.NewReader(body)))
+	start := time.Now()
+	response, err := keptAlive.Do(request)
+	w.check(err)
+	defer response.Body.Close()
+	data := make([]byte, response.ContentLength)
+	_, err = io.ReadFull(response.Body, data)
+	took = time.Since(start)
+	w.check(err)
+	w.expect(response.StatusCode < http.StatusMultipleChoices, "%s: %s %s", route, response.Status, data)
+	return gjson.ParseBytes(data), took
+}
+
+type event struct {
+	name, data string
+	at         time.Time
+}
+
+// A subscriber dates each event as it arrives, which the rig's does not.
+type subscriber struct {
+	w      *world
+	events chan event
+	io.Closer
+}
+
+func (w *world) subscribe() *subscriber {
+	response, err := keptAlive.Get("http://" + w.HubAddr + "/v1/events") //nolint:bodyclose // the subscriber closes it
+	w.check(err)
+	w.expect(response.StatusCode == http.StatusOK, "subscribing: %s", response.Status)
+	s := &subscriber{w, make(chan event, 4096), response.Body}
+	go func() {
+		var name string
+		for lines := bufio.NewScanner(response.Body); lines.Scan(); {
+			switch field, value, _ := strings.Cut(lines.Text(), ": "); field {
+			case "event":
+				name = value
+			case "data":
+				s.events <- event{name, value, time.Now()}
+			}
+		}
+	}()
+	return s
+}
+
+// delay returns how long after its cause a session's event came, with the given
+// activity or status.
+func (s *subscriber) delay(cause time.Time, slug, name, value string) time.Duration {
+	s.w.b.Helper()
+	for timeout := time.After(rig.Patience); ; {
+		select {
+		case e := <-s.events:
+			says := gjson.GetMany(e.data, "slug", "activity", "status")
+			if e.at.After(cause) && e.name == name && says[0].Str == slug && says[1].Str+says[2].Str == value {
+				return e.at.Sub(cause)
+			}
+		case <-timeout:
+			s.w.b.Fatalf("no %s event with %q came for %s", name, value, slug)
+		}
+	}
+}
