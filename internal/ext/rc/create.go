@@ -101,7 +101,9 @@ func (o *Options) metadata(now time.Time) map[string]string {
 
 func (o *Options) spec(kind *Kind, argv []string, env map[string]string) tmux.Spec {
 	if o.InteractiveShell && kind.isAgent() {
-		argv = []string{"bash", "-ic", shellescape.QuoteCommand(argv)}
+		// With a lone command bash would exec it, and never hand the terminal back
+		// to whatever keeps a failed agent's screen.
+		argv = []string{"bash", "-ic", shellescape.QuoteCommand(argv) + " && :"}
 	}
 	// Whoever started the tmux server may have left these in it.
 	unset := slices.DeleteFunc(slices.Concat(agentMarkers(), metadataKeys), func(key string) bool { return env[key] != "" })
