@@ -147,6 +147,7 @@ func (m *Monitor) Run(ctx context.Context) {
 			for len(m.syncs) > 0 {
 				waiting = append(waiting, <-m.syncs)
 			}
+			m.hasten(time.Now())
 			err := m.settle(m.sweep(ctx))
 			for _, result := range waiting {
 				result <- err
@@ -159,6 +160,15 @@ func (m *Monitor) Run(ctx context.Context) {
 			}
 		}
 		timer.Reset(time.Until(m.nextPass()))
+	}
+}
+
+// hasten brings forward the reads that are waiting for their grid.
+func (m *Monitor) hasten(now time.Time) {
+	for _, p := range m.panes {
+		if !p.due.IsZero() {
+			p.due = now
+		}
 	}
 }
 
