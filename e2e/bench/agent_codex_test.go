@@ -3,6 +3,8 @@ package bench
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -13,7 +15,13 @@ type codex struct {
 	thread string
 }
 
-func runCodex() { runAgent(newCodex) }
+func runCodex() {
+	if slices.Contains(os.Args, "app-server") {
+		runCodexServer(strings.TrimPrefix(os.Args[len(os.Args)-1], "unix://"))
+	} else {
+		runAgent(newCodex)
+	}
+}
 
 func newCodex(*link) *codex {
 	thread := got(uuid.NewV7()).String()

@@ -101,7 +101,7 @@ func (a *agent) press(key byte, rest *bufio.Reader) {
 
 func (a *agent) submit() {
 	at, prompt := time.Now(), strings.TrimSpace(a.draft)
-	a.link.send(note{What: saidEnter, Text: text.Digest(prompt), At: at})
+	a.link.send(note{What: saidEnter, Text: text.Digest(prompt), Size: len(prompt), At: at})
 	a.begin(prompt)
 	if a.draft, a.busy = "", prompt == holdPrompt; !a.busy {
 		a.end(replyTo(prompt))

@@ -34,7 +34,7 @@ const (
 // What a stand-in says unasked.
 const (
 	saidHello    = "hello"
-	saidEnter    = "enter" // Text is the prompt's digest
+	saidEnter    = "enter" // Text is the prompt's digest, and Size its length
 	saidEscape   = "escape"
 	saidAnswered = "answered" // Text is the answer in the agent's own protocol
 )

@@ -11,9 +11,11 @@ import (
 
 // programs are what the test binary becomes when it is run under another name.
 var programs = map[string]func(){
-	"baseline": runBaseline,
-	"codex":    runCodex,
-	"claude":   func() { runAgent(newClaude) },
+	"baseline":     runBaseline,
+	"codex":        runCodex,
+	"claude":       func() { runAgent(newClaude) },
+	"opencode":     func() { runAgent(newOpencode) },
+	"cursor-agent": func() { runAgent(newCursor) },
 }
 
 func TestMain(m *testing.M) {
@@ -30,6 +32,10 @@ func TestMain(m *testing.M) {
 func Benchmark(b *testing.B) {
 	defer printTable()
 	b.Run("speed", benchSpeed)
+	b.Run("lanes", benchLanes)
+	b.Run("commands", benchCommands)
+	b.Run("routes", benchRoutes)
+	b.Run("approvals", benchApprovals)
 }
 
 // must is for errors of the benchmark's own plumbing. In a stand-in, the panic

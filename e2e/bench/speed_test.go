@@ -80,7 +80,11 @@ func (f *fleet) idle(b *testing.B) {
 	clients := (childCPUOf(f.hub) - before) * sweeps / trials
 	time.Sleep(paneQuiet) // so that no sweep falls on an edge of the window
 	before = childCPUOf(f.hub)
-	ours := cpuDuring(func() { time.Sleep(sweeps * sweepEvery) }, f.hub, f.server)
+	name := f.name("idle CPU with a subscriber")
+	var ours time.Duration
+	if n := terminalsDuring(func() { ours = cpuDuring(func() { time.Sleep(sweeps * sweepEvery) }, f.hub, f.server) }); n > 0 {
+		name += fmt.Sprintf(" (disturbed by %d terminals)", n)
+	}
 	if counted := childCPUOf(f.hub) - before; counted > clients+childCPUError {
 		clients = counted
 	}
@@ -90,7 +94,7 @@ func (f *fleet) idle(b *testing.B) {
 	start := time.Now()
 	baseline := cpuDuring(func() { commander(f.Command).poll(ctx, func(_, _ string) {}) }, os.Getpid(), f.server)
 	report(b, row{
-		measure: f.name("idle CPU with a subscriber"), unit: "%", limit: 0.1, gain: f.at(0, 0, 500),
+		measure: name, unit: "%", limit: 0.1, gain: f.at(0, 0, 500),
 		baseline: 100 * ms(baseline) / ms(time.Since(start)), ours: 100 * ms(ours+clients) / ms(sweeps*sweepEvery),
 	})
 }
@@ -180,7 +184,7 @@ func (f *fleet) baselineOutput() (delays series) {
 }
 
 func (f *fleet) send(b *testing.B) {
-	const prompt = "now add a test"
+	const prompt = shortPrompt
 	slug := f.codexes[0]
 	untilEnter := func(runs int, send func()) float64 {
 		return sample(runs, func(int) time.Duration {

@@ -3,6 +3,8 @@ package bench
 import (
 	"syscall"
 	"time"
+
+	"github.com/fsnotify/fsnotify"
 )
 
 // childCPUError is two clock ticks: user and system time are each rounded down.
@@ -23,4 +25,27 @@ func cpuDuring(work func(), pids ...int) time.Duration {
 	before := total()
 	work()
 	return total() - before
+}
+
+// terminalsDuring counts the terminals that come or go on the whole machine
+// during work. Each wakes every hub, so they spoil a measure of idleness.
+func terminalsDuring(work func()) (count int) {
+	watcher := got(fsnotify.NewWatcher())
+	_ = watcher.Add("/dev/pts") // macOS has none, and its hub is not woken
+	go func() {
+		work()
+		must(watcher.Close())
+	}()
+	for {
+		select {
+		case <-watcher.Errors: // lost events only lower the count
+		case event, open := <-watcher.Events:
+			if !open {
+				return count
+			}
+			if event.Has(fsnotify.Create | fsnotify.Remove) {
+				count++
+			}
+		}
+	}
 }

@@ -90,7 +90,7 @@ func (w *world) cue(name, what, text string) time.Time {
 func (w *world) entered(slug, prompt string) time.Time {
 	w.b.Helper()
 	n := w.hear(slug, saidEnter)
-	w.expect(n.Text == text.Digest(prompt), "%s was given something other than %.60q", slug, prompt)
+	w.expect(n.Text == text.Digest(prompt) && n.Size == len(prompt), "%s was given something other than %.60q", slug, prompt)
 	return n.At
 }
 
