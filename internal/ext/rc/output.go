@@ -59,17 +59,40 @@ func printedAfter(rows lanes.Rows, prompt, command string) string {
 	lines := strings.Split(command, "\n")
 	typed := skeleton(lines[0])
 	echo := rows.Last(func(row string) bool {
-		return strings.HasSuffix(skeleton(row), skeleton(prompt)+typed) && strings.Contains(row, prompt)
+		return strings.HasSuffix(skeleton(row), skeleton(prompt)+typed) && strings.Contains(row, prompt) || overdrawn(row, prompt, lines[0])
 	})
 	if echo < 0 { // it was typed ahead, or the prompt holds the time
 		echo = rows.Last(func(row string) bool { return typed != "" && strings.HasSuffix(skeleton(row), typed) })
 	}
+	unended := beforePrompt(last, prompt, rows)
 	if echo >= 0 {
 		rows = rows[min(len(rows), echo+len(lines)):]
 	}
-	// Output without a final newline shares its row with the prompt.
-	if unended, found := strings.CutSuffix(last, prompt); found && prompt != "" && unended != "" {
+	if unended != "" {
 		rows = append(rows, unended)
 	}
 	return strings.Join(rows, "\n")
+}
+
+// overdrawn reports whether a row has the command in the midst of the prompt.
+// After output without a final newline, bash still takes its prompt to start the
+// row, and may redraw the command that far along.
+func overdrawn(row, prompt, command string) bool {
+	at := strings.Index(row, command)
+	return at > 0 && at < len(prompt) && strings.HasPrefix(prompt, row[:at])
+}
+
+// beforePrompt returns the output that, for want of a final newline, shares its
+// row with the prompt. The earlier prompt may have had such output before it too,
+// so an end of it will do that has been seen to start a row.
+func beforePrompt(row, prompt string, earlier lanes.Rows) string {
+	const shortest = 3 // a bare "#" starts a comment as well
+	for i := range prompt {
+		end := prompt[i:]
+		startsRow := func(row string) bool { return strings.HasPrefix(row, end+" ") }
+		if output, found := strings.CutSuffix(row, end); found && (i == 0 || len(end) >= shortest && earlier.Last(startsRow) >= 0) {
+			return output
+		}
+	}
+	return ""
 }
