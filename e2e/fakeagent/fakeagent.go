@@ -24,7 +24,7 @@ import (
 // Version is what every fake gives for --version.
 const Version = "1.2.3"
 
-// QuirksFile, below the home directory, holds the Quirks as JSON.
+// QuirksFile holds the Quirks as JSON, below the home directory.
 const QuirksFile = ".fake-agent/quirks.json"
 
 // Quirks are the ways in which a fake misbehaves.
@@ -56,8 +56,6 @@ const (
 	Answers = "answers"
 	// HookFaults are hooks that printed something or failed.
 	HookFaults = "hook-faults"
-	// Probes has an entry for each --version, under the empty slug.
-	Probes = "probes"
 )
 
 // Recorded returns what the fake in a session has recorded so far.
@@ -100,7 +98,6 @@ func Main() {
 		return
 	}
 	if len(os.Args) == 2 && os.Args[1] == "--version" {
-		record(Probes, filepath.Base(os.Args[0]))
 		fmt.Println("fake", Version)
 		os.Exit(0)
 	}

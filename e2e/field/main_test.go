@@ -115,10 +115,10 @@ func (w world) kickOff(kind, slug, prompt string, flags ...string) rig.Result {
 }
 
 // shell starts a shell session and waits for its prompt.
-func (w world) shell(slug string, flags ...string) wire.Session {
+func (w world) shell(slug string) {
 	w.t.Helper()
-	w.Create("shell", slug, flags...)
-	return w.AwaitActivity(slug, wire.NeedsInput)
+	w.Create("shell", slug)
+	w.AwaitActivity(slug, wire.NeedsInput)
 }
 
 func (w world) sessionIn(text string) wire.Session {

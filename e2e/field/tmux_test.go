@@ -98,7 +98,7 @@ func TestWrongSessionIsKilled(t *testing.T) {
 		w.Must("kill", slug)
 		w.exits(w.Run("probe", slug), 4)
 	}
-	w.equal("sessions", slugsOf(w.list()), []string{"ab2"})
+	w.equal("state", w.probe("ab2").State, wire.Ready)
 }
 
 func TestTmuxIsLeftAsItWas(t *testing.T) {
