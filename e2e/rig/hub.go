@@ -17,6 +17,8 @@ import (
 
 var hubClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
+var hubAPI = sync.OnceValues(func() (*API, error) { return LoadAPI(wire.OpenAPI) })
+
 // A Response is what the hub answered.
 type Response struct {
 	Status int
@@ -39,7 +41,8 @@ func (w *World) Post(path string, value any) Response {
 	return w.Request(http.MethodPost, path, string(body))
 }
 
-// Request calls the hub. headers are names and values in turn.
+// Request calls the hub. headers are names and values in turn. The reply must fit
+// the OpenAPI document.
 func (w *World) Request(method, path, body string, headers ...string) Response {
 	w.tb.Helper()
 	request, err := http.NewRequestWithContext(w.tb.Context(), method, "http://"+w.HubAddr+path, strings.NewReader(body))
@@ -54,6 +57,9 @@ func (w *World) Request(method, path, body string, headers ...string) Response {
 	defer response.Body.Close()
 	reply, err := io.ReadAll(response.Body)
 	check(w.tb, err)
+	api, err := hubAPI()
+	check(w.tb, err)
+	check(w.tb, api.Check(response, string(reply)))
 	var refusal wire.Error
 	_ = json.Unmarshal(reply, &refusal) // most replies are none
 	return Response{Status: response.StatusCode, Code: refusal.Code, Body: string(reply)}

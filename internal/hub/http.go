@@ -35,9 +35,9 @@ func (handle handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (h *hub) routes() http.Handler {
-	mux := http.NewServeMux()
-	for pattern, handle := range map[string]handler{
+func (h *hub) handlers() map[string]handler {
+	return map[string]handler{
+		"GET /v1/openapi.json":                      openAPI,
 		"GET /v1/health":                            h.health,
 		"GET /v1/sessions":                          h.sessions,
 		"GET /v1/sessions/{slug}":                   h.session,
@@ -56,7 +56,12 @@ func (h *hub) routes() http.Handler {
 		"GET /v1/sessions/{slug}/diagnosis":         h.diagnosis,
 		"POST /v1/refresh":                          h.refreshNow,
 		"POST /v1/shutdown":                         h.shutdown,
-	} {
+	}
+}
+
+func (h *hub) routes() http.Handler {
+	mux := http.NewServeMux()
+	for pattern, handle := range h.handlers() {
 		mux.Handle(pattern, handle)
 	}
 	return handler(func(w http.ResponseWriter, r *http.Request) error {
@@ -106,6 +111,10 @@ func readJSON(w http.ResponseWriter, r *http.Request, limit int64, into any) err
 		return wire.InvalidJSON.Errorf("the body is not the JSON object that this route takes: %v", err)
 	}
 	return nil
+}
+
+func openAPI(w http.ResponseWriter, _ *http.Request) error {
+	return replyEncoded(w, http.StatusOK, []byte(wire.OpenAPI))
 }
 
 func (h *hub) health(w http.ResponseWriter, _ *http.Request) error {

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -33,6 +34,7 @@ func (h *hub) send(w http.ResponseWriter, r *http.Request) error {
 	if !t.kind.Typed {
 		return wire.NotSupported.Errorf("a session of kind %s takes no text", t.kind.Name)
 	}
+	t.letDialogGo(r.Context())
 	sent := wire.Sent{Delivered: true}
 	if t.watcher != nil {
 		sent.Receipt = receiptOf(lanes.Prompt{Digest: text.Digest(message), At: time.Now()})
@@ -54,6 +56,20 @@ func (h *hub) send(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	return reply(w, http.StatusOK, sent)
+}
+
+// letDialogGo waits out a dialog that has been answered and is still drawn.
+func (t *tracker) letDialogGo(ctx context.Context) {
+	gone := func(pane *lanes.Pane) bool {
+		return t.view.Load().info.Activity == wire.NeedsApproval || t.kind.Agent.Read(pane).Dialog == nil
+	}
+	if patience := time.Until(t.view.Load().answeredAt.Add(screenLag)); patience > 0 {
+		// Whatever goes wrong here goes wrong again, and is reported, at the send.
+		_ = t.operate(ctx, func(terminal *rc.Terminal) error {
+			_, err := terminal.Await(ctx, patience, gone)
+			return err
+		})
+	}
 }
 
 func (t *tracker) mustNotBeAsking(fresh *rc.Session) error {

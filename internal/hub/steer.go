@@ -28,6 +28,7 @@ func (h *hub) turn(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	t.letDialogGo(r.Context())
 	fresh, err := t.lookNow(r.Context())
 	if err != nil {
 		return err

@@ -15,11 +15,13 @@ type view struct {
 	info  wire.Session
 	// activityBy names the signal that gave the activity.
 	activityBy string
+	// answeredAt is when the session last stopped needing an approval.
+	answeredAt time.Time
 	encoded    []byte
 }
 
 func (t *tracker) render(before *view, now time.Time) *view {
-	v := &view{signals: t.signals, turns: t.turns, info: t.signals.session.Info}
+	v := &view{signals: t.signals, turns: t.turns, info: t.signals.session.Info, answeredAt: before.answeredAt}
 	v.info.State, v.verdict.Asks = v.state, t.ledger.undecided(v.verdict.Asks)
 	if activity, by := v.activity(now, t.hub.settings.Quiet); activity != "" && !t.waiting {
 		v.activityBy = by
@@ -27,6 +29,8 @@ func (t *tracker) render(before *view, now time.Time) *view {
 		v.info.PendingApprovals = t.episodes.pending()
 		if activity == wire.NeedsApproval {
 			v.describeAsks()
+		} else if before.info.Activity == wire.NeedsApproval {
+			v.answeredAt = now
 		}
 	}
 	v.encoded = encode(&v.info)

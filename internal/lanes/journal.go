@@ -111,9 +111,9 @@ func (j *Journal) Interrupted() {
 func (j *Journal) Completed() { j.endTurn(wire.Completed, j.reply) }
 
 func (j *Journal) endTurn(outcome wire.Outcome, reply string) {
-	v, turns := &j.report.Verdict, j.report.Turns
+	v := &j.report.Verdict
 	turn := Turn{Prompts: v.Prompts, Reply: wire.Reply{Status: outcome, Text: text.Reply(reply)}, EndedAt: v.At}
-	j.report.Turns = append(turns[max(0, len(turns)-MaxTurns):], turn)
+	j.report.Turns = append(j.report.Turns[max(0, len(j.report.Turns)-MaxTurns):], turn)
 	v.Prompts, v.Activity, j.reply = nil, wire.NeedsInput, ""
 }
 

@@ -83,8 +83,8 @@ type Box struct {
 
 // Box finds the prompt between the last two rules, if one of the glyphs opens it.
 func (s Screen) Box(glyphs ...string) (Box, bool) {
-	bottom := s.Last(isRule)
-	top := s.Rows[:max(bottom, 0)].Last(isRule)
+	bottom := s.Last(IsRule)
+	top := s.Rows[:max(bottom, 0)].Last(IsRule)
 	if top < 0 {
 		return Box{}, false
 	}
@@ -96,6 +96,6 @@ func (s Screen) Box(glyphs ...string) (Box, bool) {
 	return Box{}, false
 }
 
-// isRule allows a label in the rule. Agents indent all prose and drafts, so a
-// line that starts in the first column is their own.
-func isRule(row string) bool { return strings.HasPrefix(row, "─") }
+// IsRule reports a horizontal rule, which may hold a label. Agents indent all
+// prose and drafts, so a line that starts in the first column is their own.
+func IsRule(row string) bool { return strings.HasPrefix(row, "─") }

@@ -90,7 +90,7 @@ func (t *Terminal) admit(ctx context.Context, d Delivery) error {
 	case !s.Kind.Typed:
 		return Errorf(ErrInvalid, "a session of kind %s takes no prompts", s.Info.Kind)
 	}
-	decided := func(s *Session) bool { return s.free() == nil || s.Reading.Dialog != nil || s.Info.State.Blocking() }
+	decided := func(s *Session) bool { return s.free() == nil || s.showsDialog() || s.Info.State.Blocking() }
 	if !decided(t.session) {
 		if _, err := t.await(ctx, redrawPatience, decided); err != nil {
 			return err
@@ -128,6 +128,11 @@ func (s *Session) free() error {
 	return nil
 }
 
+// showsDialog leaves out menus, which a half-drawn frame can pass for.
+func (s *Session) showsDialog() bool {
+	return s.Reading.Dialog != nil && s.Reading.Dialog.Kind != lanes.Menu
+}
+
 func (s *Session) attachHint() string {
 	return "see to it with `shed-ext-rc attach " + s.Info.Slug + "`"
 }
@@ -137,8 +142,7 @@ func (s *Session) attachHint() string {
 func (t *Terminal) expect(ctx context.Context, patience time.Duration, test func(draft string) bool) (passed bool, err error) {
 	_, err = t.await(ctx, patience, func(s *Session) bool {
 		passed = s.Reading.Composer != nil && test(s.Reading.Composer.Draft)
-		// A half-drawn frame can pass for a menu.
-		return passed || s.Info.State == wire.Dead || s.Reading.Dialog != nil && s.Reading.Dialog.Kind != lanes.Menu
+		return passed || s.Info.State == wire.Dead || s.showsDialog()
 	})
 	return passed, err
 }
@@ -150,14 +154,11 @@ func (t *Terminal) fill(ctx context.Context, pieces []string) error {
 		return t.paste(ctx, pieces, showsAll(whole))
 	}
 	// An agent that is not listening yet loses the lead, and not half of the text.
-	lead := leadOf(pieces[0])
-	if !text.Blank(lead) {
+	if lead := leadOf(pieces[0]); lead != "" {
 		if err := t.paste(ctx, []string{lead}, showsAll(lead)); err != nil {
 			return err
 		}
-		if pieces[0] = pieces[0][len(lead):]; pieces[0] == "" {
-			pieces = pieces[1:]
-		}
+		pieces[0] = pieces[0][len(lead):]
 	}
 	return t.paste(ctx, pieces, showsEnd(whole, t.session.Reading.Composer.Draft))
 }

@@ -21,10 +21,16 @@ func skeleton(s string) string {
 	}, s)
 }
 
+// bareCommand is a slash command, after which an agent may hint at arguments.
+var bareCommand = lanes.Pattern(`^\s*/\S+\s*$`)
+
 // showsAll tests that a draft is the text and no more.
 func showsAll(text string) func(draft string) bool {
 	want := skeleton(text)
-	return func(draft string) bool { return draft != "" && skeleton(draft) == want || chip().MatchString(draft) }
+	return func(draft string) bool {
+		hinted := bareCommand().MatchString(text) && strings.HasPrefix(draft, strings.TrimSpace(text)+" ")
+		return hinted || draft != "" && skeleton(draft) == want || chip().MatchString(draft)
+	}
 }
 
 // showsEnd tests that a draft has moved on from what it was to the end of the
@@ -39,18 +45,22 @@ func showsEnd(text, before string) func(draft string) bool {
 	}
 }
 
-// leadOf returns the first few visible characters, with the space before them.
-func leadOf(text string) string {
-	runes := 0
+// leadOf returns the first few characters, or nothing. It ends inside a word,
+// because an agent may trim each paste.
+func leadOf(text string) (lead string) {
+	runes, inWord := 0, false
 	for i, r := range text {
-		if runes == leadRunes || runes > 0 && r == '\n' {
-			return text[:i]
+		if inWord && !unicode.IsSpace(r) && !unicode.IsMark(r) {
+			lead = text[:i]
 		}
-		if runes > 0 || !unicode.IsSpace(r) {
+		if runes == leadRunes || runes > 0 && r == '\n' {
+			break
+		}
+		if inWord = !unicode.IsSpace(r); inWord || runes > 0 {
 			runes++
 		}
 	}
-	return text
+	return lead
 }
 
 func longestLine(pieces []string) (longest int) {

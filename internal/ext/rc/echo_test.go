@@ -26,7 +26,7 @@ func TestShowsEnd(t *testing.T) {
 }
 
 func TestLeadOf(t *testing.T) {
-	for text, want := range map[string]string{"\n ab\ncd": "\n ab", "ééééééééééééééééé": "éééééééééééééééé", "ab": "ab"} {
+	for text, want := range map[string]string{"\n ab\ncd": "\n a", "ééééééééééééééééé": "éééééééééééééééé", "a\n\nbc": ""} {
 		if got := leadOf(text); got != want {
 			t.Errorf("leadOf(%q) = %q", text, got)
 		}

@@ -57,10 +57,11 @@ func Open(warn func(format string, args ...any)) (*Machine, error) {
 
 func agentMarkers() []string {
 	var markers []string
-	for _, program := range agentPrograms() {
-		markers = append(markers, program.Markers...)
+	for _, kind := range kinds {
+		markers = append(markers, kind.Agent.Program().Markers...)
 	}
-	return markers
+	slices.Sort(markers)
+	return slices.Compact(markers)
 }
 
 func (m *Machine) findTmux() (*tmux.Client, error) {
@@ -69,8 +70,8 @@ func (m *Machine) findTmux() (*tmux.Client, error) {
 		return nil, errors.New("tmux is not installed; install tmux 3.2 or later (apt install tmux, or brew install tmux)")
 	}
 	keys := slices.Clone(metadataKeys)
-	for _, program := range agentPrograms() {
-		keys = append(keys, program.Settings...)
+	for _, kind := range kinds {
+		keys = append(keys, kind.Agent.Program().Settings...)
 	}
 	slices.Sort(keys)
 	return &tmux.Client{Path: path, Environ: m.environ, Keys: slices.Compact(keys), WantsHistory: func(name string) bool {

@@ -105,7 +105,7 @@ func (base) Pastes(prompt string) ([]string, error) {
 			pieces, start, newlines = append(pieces, prompt[start:i]), i, 0
 		}
 		if len(pieces) == maxPastes {
-			return []string{prompt}, nil
+			return []string{" ", prompt}, nil // a first piece of its own, so that the tag wraps all the rest
 		}
 		if r == '\n' {
 			newlines++

@@ -17,6 +17,7 @@ var (
 	// loginNotice is set flush right, where no prose is.
 	loginNotice = lanes.Pattern(`^( {20,}|  ⎿[\s\x{a0}]+)Not logged in · `)
 	connecting  = lanes.Pattern(`(?i)(remote control|/rc) connecting`)
+	modeFooter  = lanes.Pattern(`^  (⏸|⏵⏵) .* on\b`)
 	placeholder = lanes.Pattern(`^(Try ".*"|Press up to edit queued messages)$`)
 )
 
@@ -55,13 +56,29 @@ func (Broker) Read(pane *lanes.Pane) lanes.Reading {
 
 func composer(screen lanes.Screen) (lanes.Box, bool) {
 	box, found := screen.Box("❯", ">")
+	if !found {
+		box, found = tallComposer(screen)
+	}
 	return box, found && box.Below.Pointed() < 0
+}
+
+// tallComposer finds a draft that has pushed its upper rule off the screen.
+func tallComposer(screen lanes.Screen) (lanes.Box, bool) {
+	rule := slices.IndexFunc(screen.Rows, lanes.IsRule)
+	if rule < 1 || rule != screen.Last(lanes.IsRule) || !slices.ContainsFunc(screen.Rows[rule+1:], modeFooter().MatchString) {
+		return lanes.Box{}, false
+	}
+	return lanes.Box{Draft: screen.Draft(0, rule, "❯"), Below: screen.Rows[rule+1:]}, true
 }
 
 func readTUI(pane *lanes.Pane, started bool) lanes.Reading {
 	if box, found := composer(pane.Screen); found {
 		if box.Below.Has("Not logged in") || slices.ContainsFunc(box.Above.Tail(3), loginNotice().MatchString) {
 			return lanes.Reading{State: wire.NeedsAuth}
+		}
+		// While keys are coming in, a dialog waits above the composer to take its place.
+		if box.Above.Tail(2).Has("You can answer in a moment") {
+			return lanes.AtDialog(lanes.Approval, summary(box.Above[box.Above.Last(lanes.IsRule)+1:]))
 		}
 		if placeholder().MatchString(box.Draft) {
 			box.Draft = ""
@@ -71,7 +88,7 @@ func readTUI(pane *lanes.Pane, started bool) lanes.Reading {
 	// A dialog hangs from a rule, and all above that is conversation. The bottom
 	// row may be another rule, which carries the session's name.
 	rows := pane.Screen.Rows
-	rule := rows[:max(0, len(rows)-1)].Last(func(row string) bool { return strings.HasPrefix(row, "─") })
+	rule := rows[:max(0, len(rows)-1)].Last(lanes.IsRule)
 	widget := rows[rule+1:]
 	pointed := widget.Pointed() >= 0
 	startup := readStartup(widget)
@@ -81,7 +98,7 @@ func readTUI(pane *lanes.Pane, started bool) lanes.Reading {
 	case rows.Tail(8).Has("Type something", "Chat about this") && rows.Pointed() >= 0:
 		return lanes.AtDialog(lanes.Question, "")
 	case pointed && widget.Offers("Yes") >= 0:
-		return lanes.AtDialog(lanes.Approval, widget[:widget.Last(isFirstOption)+1].Flow())
+		return lanes.AtDialog(lanes.Approval, summary(widget))
 	case widget.Has("Select login method"):
 		return startup
 	case started || strings.HasPrefix(pane.Title, "✳"): // the title is set when the composer first mounts
@@ -92,7 +109,11 @@ func readTUI(pane *lanes.Pane, started bool) lanes.Reading {
 	return startup
 }
 
-func isFirstOption(row string) bool { return strings.HasPrefix(strings.TrimLeft(row, " ❯"), "1. ") }
+// summary is an approval's text down to its options.
+func summary(widget lanes.Rows) string {
+	first := widget.Last(func(row string) bool { return strings.HasPrefix(strings.TrimLeft(row, " ❯"), "1. ") })
+	return slices.DeleteFunc(slices.Clone(widget[:max(0, first)]), func(row string) bool { return strings.HasPrefix(row, "╌") }).Flow()
+}
 
 // readStartup reads a screen that holds no conversation.
 func readStartup(rows lanes.Rows) lanes.Reading {

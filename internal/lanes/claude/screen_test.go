@@ -35,6 +35,8 @@ func TestRemoteControlScreens(t *testing.T) {
 		"\n  " + url + "\n" + rule + "> Try \"lint\"\n" + rule + "  ? for shortcuts": empty + ", " + url,
 		"\n" + rule + "❯\n" + rule + "  Remote Control connecting…":                  `starting, composer ""`,
 		"\n" + rule + "❯ \x1b[7mr\x1b[0;2mun the tests\x1b[0m\n" + rule:              empty,
+		"\n  a tall\n  draft\n" + rule + "  ⏸ manual mode on":                        `ready, composer "a tall draft"`,
+		"\n   1. Yes\n You can answer in a moment\n" + rule + "❯\n" + rule:           "ready, an approval dialog",
 		"✳ demo\n" + rule + "! ls\n" + rule:                                          "ready, a menu",
 		"\n Quick safety check\n ❯ 1. Yes, I trust this folder\n   2. No, exit":      "needs-trust, a trust dialog Enter",
 	})

@@ -43,6 +43,8 @@ type liveWatcher struct {
 	requests []*request
 	// patches are the edits under way by item, since a request names none.
 	patches map[string]string
+	// stale counts the sub-agents' requests that we have answered, whose dialogs stay up.
+	stale int
 }
 
 const (
@@ -71,7 +73,12 @@ func (w *liveWatcher) Run(ctx context.Context) {
 			w.connect(ctx)
 			w.subscribe(ctx)
 		}
+		// Of an ask from before we came, the screen knows until the server repeats it.
+		if w.conn != nil && (len(w.requests) > 0 || !titleAsks().MatchString(w.pane.Title)) {
+			w.fold.SetLink(lanes.LinkUp)
+		}
 		w.report(ctx)
+		w.dismissStale(ctx)
 		select {
 		case <-ctx.Done():
 			return
@@ -105,7 +112,6 @@ func (w *liveWatcher) connect(ctx context.Context) {
 		return
 	}
 	w.conn, w.messages, w.active, w.patches = conn, conn.messages(ctx), map[string]string{}, map[string]string{}
-	w.fold.SetLink(lanes.LinkUp)
 	// Whatever is loaded may have been asking since before we came.
 	_, _ = conn.request(ctx, "thread/loaded/list", object{}) // a failure ends the messages
 }

@@ -82,7 +82,7 @@ func readDialog(rows lanes.Rows, started, asking bool) lanes.Reading {
 		return lanes.AtDialog(lanes.Question, "")
 	case pointed && strings.Contains(footer, "enter to confirm or esc to cancel") && rows.Offers("Yes, ") >= 0, asking:
 		return lanes.AtDialog(lanes.Approval, summary(rows))
-	case started:
+	case started && len(rows) > 0:
 		return lanes.AtDialog(lanes.Menu, "")
 	}
 	if trust := rows.Consent(lanes.Trust, "Trust and continue", "Yes, continue"); trust != nil && rows.Has("Trust this folder?", "Do you trust") {
@@ -112,4 +112,8 @@ func summary(rows lanes.Rows) string {
 		return label
 	}
 	return slices.DeleteFunc(slices.Clone(rows[headline:first]), func(row string) bool { return row == "  Environment: local" }).Flow()
+}
+
+func asksForSubAgent(pane *lanes.Pane) bool {
+	return titleAsks().MatchString(pane.Title) && strings.HasSuffix(pane.Screen.Tail(2).Flow(), "to open thread")
 }

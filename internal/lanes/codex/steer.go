@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/wire"
@@ -38,6 +39,13 @@ func (w *liveWatcher) inThread(ctx context.Context, pane *lanes.Pane, use func(c
 
 // Turn implements lanes.Steerer. Mid-turn it steers, and a person's draft is left alone.
 func (w *liveWatcher) Turn(ctx context.Context, pane *lanes.Pane, message string) (id string, err error) {
+	// The composer can be up a moment before the title names the thread.
+	if named := func(p *lanes.Pane) bool { pane = p; return threadPrefix(p.Title) != "" }; !named(pane) {
+		_ = w.host.Operate(ctx, func(terminal lanes.Terminal) error {
+			_, err := terminal.Await(ctx, connectPatience, named)
+			return err
+		})
+	}
 	err = w.inThread(ctx, pane, func(conn *connection, thread string) error {
 		started, err := conn.call(ctx, "turn/start", object{"threadId": thread, "input": []object{{"type": "text", "text": message}}})
 		id = started.Get("turn.id").Str
@@ -101,7 +109,9 @@ func (w *liveWatcher) respond(ctx context.Context, id string, decision wire.Deci
 		if err := w.conn.respond(ctx, r.rpcID, result(r)); err != nil {
 			return err
 		}
-		r.decision = decision
+		if r.decision = decision; !strings.HasPrefix(r.thread, w.thread) {
+			w.stale++
+		}
 		return nil
 	})
 	if err != nil {
@@ -113,4 +123,27 @@ func (w *liveWatcher) respond(ctx context.Context, id string, decision wire.Deci
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// dismissStale closes the dialogs of requests that are no longer open. It uses
+// the key that refuses, so that a new one in their place would not be approved.
+func (w *liveWatcher) dismissStale(ctx context.Context) {
+	if w.stale == 0 || len(w.requests) > 0 || !asksForSubAgent(w.pane) {
+		return
+	}
+	w.stale--
+	_ = w.host.Operate(ctx, func(terminal lanes.Terminal) error { // failing that, a person can
+		before := terminal.Pane()
+		if !asksForSubAgent(before) || summary(before.Screen.Rows) != summary(w.pane.Screen.Rows) {
+			return nil
+		}
+		if err := terminal.Press(ctx, "Escape"); err != nil {
+			return err
+		}
+		_, err := terminal.Await(ctx, time.Second, func(pane *lanes.Pane) bool {
+			w.pane = pane
+			return summary(pane.Screen.Rows) != summary(before.Screen.Rows)
+		})
+		return err
+	})
 }

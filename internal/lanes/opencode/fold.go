@@ -23,8 +23,20 @@ type fold struct {
 	done recent
 	// streaming is text that has no end of its own yet.
 	streaming []gjson.Result
-	// open means that a turn is running, and ended that its end has been told.
-	open, ended bool
+	turn      turn
+}
+
+// turn is what is known of the running turn. Its end is told at idle and no
+// sooner, since opencode would lose a prompt that came in between.
+type turn struct {
+	// prompt is the id of its latest user message.
+	prompt string
+	// busy tells its idle from a repeat of the last turn's.
+	busy bool
+	// replied means that its latest message is a finished one of the agent's, and
+	// final that no tool's result follows that.
+	replied, final bool
+	failure        gjson.Result
 }
 
 // recent is a set that forgets its oldest members, long after a reconnect could
@@ -61,10 +73,13 @@ func (f *fold) event(kind string, properties gjson.Result, now time.Time) {
 	}
 }
 
-// history takes the reply to a request for messages.
-func (f *fold) history(messages gjson.Result) {
+// history takes the reply to a request for messages, and the status before it.
+func (f *fold) history(messages gjson.Result, status string) {
 	for _, message := range messages.Array() {
 		info := message.Get("info")
+		if info.Get("role").Str == "user" && f.turn.final && !f.done.has("user "+info.Get("id").Str) {
+			f.end()
+		}
 		f.At(time.UnixMilli(info.Get("time.created").Int()))
 		f.begin(info)
 		for _, part := range message.Get("parts").Array() {
@@ -72,6 +87,9 @@ func (f *fold) history(messages gjson.Result) {
 		}
 		f.finish(info)
 	}
+	// A prompt without a reply may have come after the status was read.
+	f.turn.busy = f.turn.replied
+	f.status(status)
 }
 
 func (f *fold) message(info gjson.Result) {
@@ -80,8 +98,8 @@ func (f *fold) message(info gjson.Result) {
 }
 
 func (f *fold) begin(info gjson.Result) {
-	if info.Get("role").Str == "user" && f.done.add("user "+info.Get("id").Str) {
-		f.open, f.ended = true, false
+	if id := info.Get("id").Str; info.Get("role").Str == "user" && f.done.add("user "+id) {
+		f.turn = turn{prompt: strings.Clone(id), busy: f.turn.busy}
 	}
 }
 
@@ -94,9 +112,14 @@ func (f *fold) finish(info gjson.Result) {
 			}
 		}
 	}
-	if failure := info.Get("error"); failure.Exists() && f.done.add("error "+id) {
-		f.failure(failure)
+	// A message of the last turn may be sent again after the next has begun.
+	if f.turn.prompt == "" || info.Get("parentID").Str != f.turn.prompt {
+		return
 	}
+	failure := info.Get("error")
+	f.failure(failure)
+	f.turn.replied = info.Get("time.completed").Exists()
+	f.turn.final = f.turn.replied && (failure.Exists() || info.Get("finish").Str != "tool-calls")
 }
 
 func (f *fold) part(part gjson.Result) {
@@ -148,30 +171,35 @@ func (f *fold) tool(part gjson.Result) {
 // status takes idle, busy or retry.
 func (f *fold) status(status string) {
 	if status != "idle" {
+		f.turn.busy = true
 		f.Set(wire.Working)
-		f.open = true
 		return
 	}
-	if f.open && !f.ended {
-		f.Completed()
+	if f.turn.busy || f.turn.failure.Exists() {
+		f.end()
 	}
-	f.open = false
 	f.Set(wire.NeedsInput)
 }
 
 // failure takes an error, which comes both as an event and on its message.
 func (f *fold) failure(failure gjson.Result) {
-	name := failure.Get("name").Str
-	switch {
-	case f.ended:
-	case name == "ContextOverflowError": // it compacts the conversation and goes on
+	// After an overflow it compacts the conversation and goes on.
+	if name := failure.Get("name").Str; name != "" && name != "ContextOverflowError" && f.turn.prompt != "" {
+		f.turn.failure = failure
+	}
+}
+
+func (f *fold) end() {
+	switch name := f.turn.failure.Get("name").Str; {
+	case f.turn.prompt == "":
+	case name == "":
+		f.Completed()
 	case name == "MessageAbortedError":
-		f.ended = true
 		f.Interrupted()
 	default:
-		f.ended = true
-		f.Failed(cmp.Or(failure.Get("data.message").Str, name))
+		f.Failed(cmp.Or(f.turn.failure.Get("data.message").Str, name))
 	}
+	f.turn = turn{}
 }
 
 // askOf reads a request for permission or, if it has questions, for answers.

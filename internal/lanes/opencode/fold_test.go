@@ -44,17 +44,28 @@ func TestRecordedEvents(t *testing.T) {
 func TestHistoryAddsOnlyWhatWasMissed(t *testing.T) {
 	const prompt = `{"info":{"id":"m1","role":"user"},"parts":[{"id":"p1","messageID":"m1","type":"text","text":"go"}]}`
 	var f fold
-	f.history(gjson.Parse(`[` + prompt + `,{"info":{"id":"m2"},"parts":[
+	f.history(gjson.Parse(`[`+prompt+`,{"info":{"id":"m2"},"parts":[
 		{"id":"p2","messageID":"m2","type":"tool","tool":"bash","state":{"status":"running","input":{"command":"ls"}}},
-		{"id":"p3","messageID":"m2","type":"text","text":"Hal"}]}]`))
+		{"id":"p3","messageID":"m2","type":"text","text":"Hal"}]}]`), "busy")
 	for range 2 {
-		f.history(gjson.Parse(`[` + prompt + `,{"info":{"id":"m2","time":{"completed":1},"error":{"name":"MessageAbortedError"}},"parts":[
+		f.history(gjson.Parse(`[`+prompt+`,{"info":{"id":"m2","parentID":"m1","time":{"completed":1},"error":{"name":"MessageAbortedError"}},"parts":[
 			{"id":"p2","messageID":"m2","type":"tool","tool":"bash","state":{"status":"completed","output":"a"}},
-			{"id":"p3","messageID":"m2","type":"text","text":"Half"}]}]`))
+			{"id":"p3","messageID":"m2","type":"text","text":"Half"}]}]`), "idle")
 	}
 	lanetest.Same(t, lanetest.Rows(f.Take().Rows), []string{
 		"user: go", "tool_use bash: ls", "tool_result bash: a", "assistant: Half", "status: turn interrupted",
 	})
+}
+
+func TestALateRepeatDoesNotEndTheNextTurn(t *testing.T) {
+	const failed = `{"type":"message.updated","properties":{"info":{"id":"m2","parentID":"m1","error":{"name":"APIError"}}}}`
+	report := new(fold).replay(`{"type":"message.updated","properties":{"info":{"id":"m1","role":"user"}}}
+` + failed + `
+{"type":"session.idle"}
+{"type":"message.updated","properties":{"info":{"id":"m3","role":"user"}}}
+` + failed + `
+{"type":"session.idle"}`)
+	lanetest.Same(t, len(report.Turns), 1)
 }
 
 func TestAConversationIsOneSafePathSegment(t *testing.T) {

@@ -59,9 +59,21 @@ func (w *watcher) agentFor(ctx context.Context, c *conversation, pane *lanes.Pan
 	return "", fmt.Errorf("the composer shows the agent %q, which the server does not list", label)
 }
 
-// Interrupt implements lanes.Steerer.
+// Interrupt implements lanes.Steerer. An abort leaves an open approval on the
+// screen, in the composer's place, so that is refused too.
 func (w *watcher) Interrupt(ctx context.Context) error {
-	return w.inConversation(func(c *conversation) error { return c.abort(ctx) })
+	return w.inConversation(func(c *conversation) error {
+		asks := w.asks.Load()
+		if err := c.abort(ctx); err != nil || asks == nil {
+			return err
+		}
+		for _, ask := range *asks {
+			if ask.Tool != nil {
+				_ = c.reply(ctx, ask.ID, responses[wire.Deny]) // one refusal may take the rest along
+			}
+		}
+		return nil
+	})
 }
 
 // Decide implements lanes.Steerer.

@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,6 +39,9 @@ type watcher struct {
 	pinned atomic.Pointer[conversation]
 	// agent is the composer's label when it was last in sight.
 	agent atomic.Pointer[string]
+
+	// asks are those last reported.
+	asks atomic.Pointer[[]lanes.Ask]
 
 	// The rest belongs to Run.
 	first, pane *lanes.Pane
@@ -118,6 +122,7 @@ func (w *watcher) follow(ctx context.Context) (connected bool) {
 			return false
 		}
 		if connected {
+			w.asks.Store(new(w.fold.Asks()))
 			w.host.Report(w.fold.Take())
 		}
 	}
@@ -190,12 +195,7 @@ func (w *watcher) seed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.fold.history(messages)
-	if status := statuses.Get(pinned.id + ".type"); status.Exists() {
-		w.fold.status(status.Str)
-	} else {
-		w.fold.status("idle")
-	}
+	w.fold.history(messages, cmp.Or(statuses.Get(pinned.id+".type").Str, "idle"))
 	return w.seedAsks(ctx)
 }
 
