@@ -201,6 +201,7 @@ func (s *session) background(args ...string) *command {
 	return &command{stderr: stderr.Name(), finish: func() rig.Result {
 		s.t.Helper()
 		s.await(fmt.Sprint(args, " to end"), func() bool { return len(done) > 0 })
+		<-done
 		return rig.Result{Stdout: stdout.String(), Stderr: read(stderr.Name()), Code: cmd.ProcessState.ExitCode()}
 	}}
 }

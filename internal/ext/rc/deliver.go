@@ -107,6 +107,8 @@ func (s *Session) Usable() error {
 	switch {
 	case s.Info.State == wire.Dead:
 		return Errorf(ErrRefused, "%s", s.LastWords())
+	case s.Reading.Dialog != nil && !s.showsDialog():
+		return Errorf(ErrRefused, "the agent is showing a menu, or a screen that this release does not know; %s", s.attachHint())
 	case s.Reading.Dialog != nil:
 		return Errorf(ErrRefused, "the agent is showing %s, which typed text would answer; %s", s.Reading.Dialog.Kind, s.attachHint())
 	case s.Info.State != wire.Ready:
