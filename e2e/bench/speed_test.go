@@ -69,20 +69,22 @@ func (f *fleet) expectAllReady(sessions []wire.Session) {
 }
 
 func (f *fleet) idle(b *testing.B) {
-	const sweeps, sweepEvery, trials, ticks = 2, 10 * time.Second, 200, 3
+	const sweepEvery, trials, ticks = 10 * time.Second, 100, 2
+	sweeps := int(f.at(1, 1, 2))
+	window := time.Duration(sweeps) * sweepEvery
 	time.Sleep(paneQuiet)
-	// The kernel's count for the hub's tmux clients is too coarse for two sweeps,
+	// The kernel's count for the hub's tmux clients is too coarse for a sweep or two,
 	// so a client's cost is learnt from many. The count stands if it shows more.
 	before := childCPUOf(f.hub)
 	for range trials {
 		f.call("POST /v1/refresh", nil)
 	}
-	clients := (childCPUOf(f.hub) - before) * sweeps / trials
+	clients := (childCPUOf(f.hub) - before) * time.Duration(sweeps) / trials
 	time.Sleep(paneQuiet) // so that no sweep falls on an edge of the window
 	before = childCPUOf(f.hub)
 	name := f.name("idle CPU with a subscriber")
 	var ours time.Duration
-	if n := terminalsDuring(func() { ours = cpuDuring(func() { time.Sleep(sweeps * sweepEvery) }, f.hub, f.server) }); n > 0 {
+	if n := terminalsDuring(func() { ours = cpuDuring(func() { time.Sleep(window) }, f.hub, f.server) }); n > 0 {
 		name += fmt.Sprintf(" (disturbed by %d terminals)", n)
 	}
 	if counted := childCPUOf(f.hub) - before; counted > clients+childCPUError {
@@ -95,7 +97,7 @@ func (f *fleet) idle(b *testing.B) {
 	baseline := cpuDuring(func() { commander(f.Command).poll(ctx, func(_, _ string) {}) }, os.Getpid(), f.server)
 	report(b, row{
 		measure: name, unit: "%", limit: 0.1, gain: f.at(0, 0, 500),
-		baseline: 100 * ms(baseline) / ms(time.Since(start)), ours: 100 * ms(ours+clients) / ms(sweeps*sweepEvery),
+		baseline: 100 * ms(baseline) / ms(time.Since(start)), ours: 100 * ms(ours+clients) / ms(window),
 	})
 }
 
@@ -122,9 +124,9 @@ func (f *fleet) list(b *testing.B) {
 	var wall, cpu, baseWall, baseCPU series
 	f.Must("list") // it learns the agents' versions once
 	// Turn by turn, so that both meet the same noise.
-	for range int(f.at(15, 9, 5)) {
+	for range int(f.at(15, 9, 3)) {
 		baseCPU.add(cpuDuring(func() { baseWall.add(timed(f.baselineList)) }, f.server))
-		for range 3 {
+		for range 5 {
 			var out string
 			cpu.add(cpuDuring(func() { wall.add(timed(func() { out = f.Must("list") })) }, f.server, f.hub))
 			f.expectAllReady(rig.Decode[wire.Listing](f.World, out).Sessions)

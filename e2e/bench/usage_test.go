@@ -38,7 +38,10 @@ func terminalsDuring(work func()) (count int) {
 	}()
 	for {
 		select {
-		case <-watcher.Errors: // lost events only lower the count
+		case err := <-watcher.Errors:
+			if err != nil { // an overflow, so there was plenty
+				count++
+			}
 		case event, open := <-watcher.Events:
 			if !open {
 				return count
