@@ -43,13 +43,14 @@ func (a *app) deny() *cobra.Command {
 // asking returns the session. An agent that holds an ask needs a moment to offer
 // it to a hub that has just started.
 func asking(ctx context.Context, c call) (session wire.Session, err error) {
-	err = within(ctx, 2*hookRetry, func(ctx context.Context) error {
+	err = within(ctx, 4*hookRetry, func(ctx context.Context) error {
 		return follow(ctx, c.Machine, c.slug, func() (bool, error) {
 			now, err := c.Hub.Session(ctx, c.slug)
 			if err == nil {
 				session = now
 			}
-			return err == nil && (now.Activity != wire.NeedsApproval || len(now.PendingApprovals)+len(now.PendingQuestions) > 0), err
+			inTurn := now.Activity == wire.Working || now.Activity == wire.NeedsApproval
+			return err == nil && (!inTurn || len(now.PendingApprovals)+len(now.PendingQuestions) > 0), err
 		})
 	})
 	if errors.Is(err, errTimeout) && session.Slug != "" {

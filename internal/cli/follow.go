@@ -99,10 +99,9 @@ func followOneHub(ctx context.Context, m *rc.Machine, slug string, step func() (
 // watched returns the session that a command has been following since first.
 func watched(ctx context.Context, c call, first *wire.Session) (wire.Session, error) {
 	now, err := c.Hub.Session(ctx, c.slug)
-	refusal, _ := errors.AsType[*wire.Error](err)
 	switch {
-	case refusal != nil && refusal.Code == wire.UnknownSlug, err == nil && !now.Same(first):
-		return now, verdict{fmt.Errorf("session %s has ended", c.slug)}
+	case isGone(err), err == nil && !now.Same(first):
+		return now, c.ended()
 	case err == nil && now.State == wire.Dead:
 		if s, err := c.Look(ctx, c.slug); err == nil {
 			return now, verdict{errors.New(s.LastWords())}
@@ -111,3 +110,10 @@ func watched(ctx context.Context, c call, first *wire.Session) (wire.Session, er
 	}
 	return now, err
 }
+
+func isGone(err error) bool {
+	refusal, ok := errors.AsType[*wire.Error](err)
+	return ok && refusal.Code == wire.UnknownSlug
+}
+
+func (c call) ended() error { return verdict{fmt.Errorf("session %s has ended", c.slug)} }

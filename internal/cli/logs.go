@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -34,8 +33,8 @@ func (a *app) logs() *cobra.Command {
 			err := a.printNewRows(ctx, c, &at)
 			return err == nil && !keepOn, err
 		})
-		if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code == wire.UnknownSlug {
-			a.warn("session %s has ended", c.slug)
+		if isGone(err) {
+			a.warn("%v", c.ended())
 			return nil
 		}
 		return err

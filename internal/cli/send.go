@@ -71,7 +71,7 @@ func (a *app) sendAndWait(ctx context.Context, c call, message string) error {
 	if sent.Receipt != "" {
 		reply, err = a.awaitReply(ctx, c, &before.Info, sent.Receipt)
 	} else if reply.Text, err = c.Output(ctx, before, message); errors.Is(err, rc.ErrNotFound) || errors.Is(err, rc.ErrRefused) {
-		err = fmt.Errorf("session %s has ended", c.slug)
+		err = c.ended()
 	}
 	switch {
 	case err != nil:
@@ -94,6 +94,9 @@ func (a *app) awaitReply(ctx context.Context, c call, first *wire.Session, recei
 		var err error
 		if reply, err = c.Hub.Reply(ctx, c.slug, receipt); err == nil && reply.Status != wire.Queued && reply.Status != wire.Running {
 			return true, nil
+		}
+		if isGone(err) {
+			err = c.ended()
 		}
 		if err = cmp.Or(gone, err); err != nil {
 			return false, err

@@ -19,6 +19,7 @@ type notices struct {
 	// turnAt is the end of the last turn that was told of.
 	turnAt time.Time
 
+	// ask is the id of the last ask that was told of, if it had one.
 	ask string
 	// sawBusy stands in for the records of an agent that has none.
 	sawBusy bool
@@ -50,7 +51,10 @@ func (n *notices) next(v *view) (reason string) {
 	case wire.NeedsApproval:
 		return n.nextAsk(v)
 	case wire.Working:
-		n.blockedBy, n.sawBusy = "", n.sawBusy || v.session.Reading.Busy
+		// A dialog that is still up may be one whose ask a new hub has yet to hear of.
+		if n.sawBusy = n.sawBusy || v.session.Reading.Busy; v.asking == nil {
+			n.blockedBy = ""
+		}
 		return ""
 	default:
 		endedAt := v.endedAt

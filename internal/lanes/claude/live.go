@@ -85,6 +85,11 @@ func holdable(hook lanes.Hook) bool {
 	return hook.Event == permissionEvent && !gjson.GetBytes(hook.Payload, "agent_id").Exists()
 }
 
+// passed reports whether claude has gone on to other things since it asked.
+func (s status) passed(asked time.Time) bool {
+	return s.Status != "" && s.Status != "waiting" && time.UnixMilli(s.UpdatedAt).After(asked)
+}
+
 // movedOn returns from when on an ask that was made at that time must have been
 // answered, if claude is not waiting now.
 func (s status) movedOn(asked time.Time) (at time.Time, known bool) {
@@ -95,8 +100,8 @@ func (s status) movedOn(asked time.Time) (at time.Time, known bool) {
 	if s.Status == "" || s.Status == "waiting" {
 		return at, false
 	}
-	if updated := time.UnixMilli(s.UpdatedAt); updated.After(asked) {
-		return updated.Add(betweenDialogs), true
+	if s.passed(asked) {
+		return time.UnixMilli(s.UpdatedAt).Add(betweenDialogs), true
 	}
 	return asked.Add(beforeDialog), true
 }

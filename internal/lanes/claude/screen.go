@@ -17,6 +17,7 @@ var (
 	// loginNotice is set flush right, where no prose is.
 	loginNotice = lanes.Pattern(`^( {20,}|  ⎿[\s\x{a0}]+)Not logged in · `)
 	connecting  = lanes.Pattern(`(?i)(remote control|/rc) connecting`)
+	deferredAsk = lanes.Pattern(`^\s*(You can answer in a moment|Waiting for permission…)$`)
 	modeFooter  = lanes.Pattern(`^  (⏸|⏵⏵) .* on\b`)
 	placeholder = lanes.Pattern(`^(Try ".*"|Press up to edit queued messages)$`)
 )
@@ -77,7 +78,7 @@ func readTUI(pane *lanes.Pane, started bool) lanes.Reading {
 			return lanes.Reading{State: wire.NeedsAuth}
 		}
 		// While keys are coming in, a dialog waits above the composer to take its place.
-		if box.Above.Tail(2).Has("You can answer in a moment") {
+		if slices.ContainsFunc(box.Above.Tail(2), deferredAsk().MatchString) {
 			return lanes.AtDialog(lanes.Approval, summary(box.Above[box.Above.Last(lanes.IsRule)+1:]))
 		}
 		if placeholder().MatchString(box.Draft) {

@@ -19,11 +19,12 @@ const (
 	busyPatience, stopPatience = time.Second, 3 * time.Second
 	// restorePatience is how long after that its prompt may return to the composer.
 	restorePatience = 200 * time.Millisecond
+	hookLag         = 500 * time.Millisecond
 )
 
 // Watch implements lanes.Watchable.
 func (Live) Watch(host lanes.Host, pane *lanes.Pane) lanes.Watcher {
-	w := &liveWatcher{watcher: watcher{host: host, pane: pane, agent: Live{}}, inbox: lanes.NewInbox()}
+	w := &liveWatcher{watcher: watcher{host: host, pane: pane, agent: Live{}, hookLag: hookLag}, inbox: lanes.NewInbox()}
 	w.fold.onResult = w.callEnded
 	return w
 }
@@ -63,6 +64,9 @@ func (w *liveWatcher) Hook(ctx context.Context, hook lanes.Hook) ([]byte, error)
 	r := newRequest(hook)
 	err := w.inbox.Do(ctx, func() error {
 		w.update() // the call's own row comes first
+		if w.status.passed(r.At) && holdable(hook) {
+			return lanes.ErrAnswered // the hook comes again if claude was only between dialogs
+		}
 		w.fold.At(time.Now())
 		w.fold.Ask(r.ask())
 		w.requests = append(w.requests, r)
@@ -124,7 +128,7 @@ func (w *liveWatcher) respond(ctx context.Context, id string, decision wire.Deci
 		}
 		r := w.requests[i]
 		// Claude would ignore us, and the client would be told that its answer stood.
-		if _, known := w.status.movedOn(r.At); known && time.UnixMilli(w.status.UpdatedAt).After(r.At) {
+		if w.status.passed(r.At) {
 			return lanes.ErrAnswered
 		}
 		v, err := judge(r)

@@ -45,6 +45,8 @@ type watcher struct {
 	// answeredAt is when the hub last answered for a person. For a moment after
 	// that, the status still says waiting.
 	answeredAt time.Time
+	// hookLag is how long a hook may take to say what the status is waiting for.
+	hookLag time.Duration
 
 	session string
 	tail    *lanes.Tail
@@ -152,6 +154,9 @@ func (w *watcher) settleActivity(now time.Time) {
 	case w.status.asking() && now.Sub(w.answeredAt) < endPatience && time.UnixMilli(w.status.UpdatedAt).Before(w.answeredAt):
 		activity = wire.Working
 		w.timer.Reset(endPatience)
+	case w.status.asking() && now.Sub(time.UnixMilli(w.status.UpdatedAt)) < w.hookLag:
+		activity = wire.Working // an open ask outranks this
+		w.timer.Reset(w.hookLag)
 	case w.status.asking():
 		activity = wire.NeedsApproval
 	case w.status.Status == "busy":
