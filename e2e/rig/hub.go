@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -190,16 +190,10 @@ func (w *World) Subscribe() (received func() []Event) {
 	var events []Event
 	go func() {
 		defer response.Body.Close()
-		var name string
-		for lines := bufio.NewScanner(response.Body); lines.Scan(); {
-			switch field, value, _ := strings.Cut(lines.Text(), ": "); field {
-			case "event":
-				name = value
-			case "data":
-				mu.Lock()
-				events = append(events, Event{name, value})
-				mu.Unlock()
-			}
+		for name, data := range web.Events(response.Body) {
+			mu.Lock()
+			events = append(events, Event{name, data})
+			mu.Unlock()
 		}
 	}()
 	return func() []Event {

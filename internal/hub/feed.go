@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -48,19 +49,13 @@ func textSize(m *wire.Message) int {
 	return size
 }
 
-func encode(v any) []byte {
-	var buf bytes.Buffer
-	_ = wire.Encode(&buf, v) // our own types, into memory
-	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
-}
-
 // add numbers a message and keeps it, at the cost of the oldest.
 func (f *feed) add(m wire.Message) (seq uint64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.last++
 	m.Seq = f.last
-	f.rows = append(f.rows, row{encoded: encode(&m), size: textSize(&m)})
+	f.rows = append(f.rows, row{encoded: web.Encode(&m), size: textSize(&m)})
 	f.bytes += textSize(&m)
 	for len(f.rows) > lanes.MaxRows || f.bytes > maxFeedBytes {
 		f.bytes -= f.rows[0].size
@@ -101,6 +96,6 @@ func (f *feed) page(since, limit uint64) []byte {
 		page = append(page, row.encoded...)
 	}
 	// The other fields come from the type, which has the rows first.
-	rest := encode(wire.Page{Messages: []wire.Message{}, Truncated: since > f.last || since < dropped, Epoch: f.epoch})
+	rest := web.Encode(wire.Page{Messages: []wire.Message{}, Truncated: since > f.last || since < dropped, Epoch: f.epoch})
 	return append(page, rest[bytes.IndexByte(rest, ']'):]...)
 }

@@ -1,9 +1,6 @@
 package hub
 
 import (
-	"encoding/json"
-	"errors"
-	"io"
 	"net/http"
 	"os"
 	"slices"
@@ -11,32 +8,17 @@ import (
 	"time"
 
 	"shed-ext-rc/internal/version"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
 const (
-	maxBody      = 16 << 10
-	bodyPatience = 10 * time.Second
-
 	watchEvents = "events"
 	watchPoll   = "poll"
 )
 
-// handler writes a reply, or returns the refusal to write instead.
-type handler func(http.ResponseWriter, *http.Request) error
-
-func (handle handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if err := handle(w, r); err != nil {
-		refusal, ok := errors.AsType[*wire.Error](err)
-		if !ok {
-			refusal = &wire.Error{Code: wire.DeliveryFailed, Message: err.Error()}
-		}
-		_ = reply(w, refusal.Code.Status(), refusal)
-	}
-}
-
-func (h *hub) handlers() map[string]handler {
-	return map[string]handler{
+func (h *hub) handlers() map[string]web.Handler {
+	return map[string]web.Handler{
 		"GET /v1/openapi.json":                      openAPI,
 		"GET /v1/health":                            h.health,
 		"GET /v1/sessions":                          h.sessions,
@@ -64,7 +46,7 @@ func (h *hub) routes() http.Handler {
 	for pattern, handle := range h.handlers() {
 		mux.Handle(pattern, handle)
 	}
-	return handler(func(w http.ResponseWriter, r *http.Request) error {
+	return web.Handler(func(w http.ResponseWriter, r *http.Request) error {
 		if err := checkAccess(r); err != nil {
 			return err
 		}
@@ -74,47 +56,15 @@ func (h *hub) routes() http.Handler {
 	})
 }
 
-func reply(w http.ResponseWriter, status int, body any) error {
-	return replyEncoded(w, status, encode(body))
-}
-
-// replyEncoded returns nil, so that a handler can end with it.
-func replyEncoded(w http.ResponseWriter, status int, body []byte) error {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)+1))
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	_, _ = w.Write(append(body, '\n')) // a client that has left needs no telling
-	return nil
-}
-
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyPatience))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, wire.TooLarge.Errorf("the body is over this route's limit of %d bytes", limit)
-	}
-	if err != nil {
-		return nil, wire.InvalidJSON.Errorf("cannot read the body: %v", err)
-	}
-	_ = control.SetReadDeadline(time.Time{}) // else it would cancel a long request
-	return body, nil
-}
-
-func readJSON(w http.ResponseWriter, r *http.Request, limit int64, into any) error {
-	body, err := readBody(w, r, limit)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(body, into); err != nil {
-		return wire.InvalidJSON.Errorf("the body is not the JSON object that this route takes: %v", err)
-	}
+func (h *hub) streamEvents(w http.ResponseWriter, r *http.Request) error {
+	queue, cancel := h.events.Subscribe()
+	defer cancel()
+	h.settings.Pace.Stream(r.Context(), w, queue)
 	return nil
 }
 
 func openAPI(w http.ResponseWriter, _ *http.Request) error {
-	return replyEncoded(w, http.StatusOK, []byte(wire.OpenAPI))
+	return web.ReplyEncoded(w, http.StatusOK, []byte(wire.OpenAPI))
 }
 
 func (h *hub) health(w http.ResponseWriter, _ *http.Request) error {
@@ -122,7 +72,7 @@ func (h *hub) health(w http.ResponseWriter, _ *http.Request) error {
 	if h.monitor.Polls() {
 		health.Watch = watchPoll
 	}
-	return reply(w, http.StatusOK, health)
+	return web.Reply(w, http.StatusOK, health)
 }
 
 func (h *hub) sessions(w http.ResponseWriter, r *http.Request) error {
@@ -137,7 +87,7 @@ func (h *hub) sessions(w http.ResponseWriter, r *http.Request) error {
 		}
 		body = append(body, t.view.Load().encoded...)
 	}
-	return replyEncoded(w, http.StatusOK, append(body, "]}"...))
+	return web.ReplyEncoded(w, http.StatusOK, append(body, "]}"...))
 }
 
 func (h *hub) session(w http.ResponseWriter, r *http.Request) error {
@@ -145,7 +95,7 @@ func (h *hub) session(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return replyEncoded(w, http.StatusOK, slices.Clip(t.view.Load().encoded))
+	return web.ReplyEncoded(w, http.StatusOK, slices.Clip(t.view.Load().encoded))
 }
 
 func (h *hub) messages(w http.ResponseWriter, r *http.Request) error {
@@ -161,7 +111,7 @@ func (h *hub) messages(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return replyEncoded(w, http.StatusOK, t.feed.page(since, limit))
+	return web.ReplyEncoded(w, http.StatusOK, t.feed.page(since, limit))
 }
 
 func (h *hub) diagnosis(w http.ResponseWriter, r *http.Request) error {
@@ -170,7 +120,7 @@ func (h *hub) diagnosis(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	v := t.view.Load()
-	return reply(w, http.StatusOK, wire.Diagnosis{
+	return web.Reply(w, http.StatusOK, wire.Diagnosis{
 		State: v.state, StateBy: v.session.StateBy(), Activity: v.info.Activity, ActivityBy: v.activityBy,
 		Source: v.verdict.Source, Link: string(v.verdict.Link),
 	})
@@ -190,7 +140,7 @@ func (h *hub) refreshNow(w http.ResponseWriter, r *http.Request) error {
 	if err := h.refresh(r.Context()); err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, map[string]bool{"refreshed": true})
+	return web.Reply(w, http.StatusOK, map[string]bool{"refreshed": true})
 }
 
 func (h *hub) shutdown(w http.ResponseWriter, r *http.Request) error {
@@ -198,5 +148,5 @@ func (h *hub) shutdown(w http.ResponseWriter, r *http.Request) error {
 		return wire.NotAccepting.Errorf("that hub has already been replaced")
 	}
 	h.stop()
-	return reply(w, http.StatusAccepted, map[string]bool{"stopping": true})
+	return web.Reply(w, http.StatusAccepted, map[string]bool{"stopping": true})
 }

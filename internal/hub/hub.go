@@ -24,6 +24,7 @@ import (
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/tmux"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -35,7 +36,7 @@ type hub struct {
 	settings  Settings
 	monitor   *tmux.Monitor
 	files     *lanes.Notifier
-	events    *broker
+	events    *web.Broker
 	notifier  *notifier
 	startedAt time.Time
 	// listed is set once tmux has answered. Until then the hub cannot say that
@@ -58,7 +59,7 @@ func newHub(machine *rc.Machine, client *tmux.Client, settings Settings, stop co
 		idle: time.NewTimer(settings.IdleExit), trackers: map[string]*tracker{},
 	}
 	h.monitor = tmux.NewMonitor(client, h, settings.Polling)
-	h.events = newBroker(h.monitor.SetAudience)
+	h.events = web.NewBroker(h.monitor.SetAudience)
 	return h
 }
 
@@ -104,7 +105,7 @@ func (h *hub) Lost(session string) {
 		h.idle.Reset(h.settings.IdleExit)
 	}
 	h.mu.Unlock()
-	h.events.publish(frame(nil, wire.EventSession, wire.SessionEvent{Subject: wire.Subject{Slug: slug}}))
+	h.events.Publish(web.Frame(nil, wire.EventSession, wire.SessionEvent{Subject: wire.Subject{Slug: slug}}))
 }
 
 func (h *hub) tracker(slug string) *tracker {

@@ -8,6 +8,7 @@ import (
 
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -21,7 +22,7 @@ func (h *hub) ingest(w http.ResponseWriter, r *http.Request) error {
 		http.NotFound(w, r)
 		return nil
 	}
-	payload, err := readBody(w, r, agent.MaxHook())
+	payload, err := web.ReadBody(w, r, agent.MaxHook())
 	if err != nil {
 		return err
 	}
@@ -45,7 +46,7 @@ func (h *hub) ingest(w http.ResponseWriter, r *http.Request) error {
 		return wire.NotSupported.Errorf("a session of kind %s takes no %s hooks", t.kind.Name, program)
 	}
 	hook := lanes.Hook{Event: event, Payload: payload, ID: r.URL.Query().Get("id"), At: time.Now()}
-	if !approvalID().MatchString(hook.ID) {
+	if !wire.AskID().MatchString(hook.ID) {
 		hook.ID = rand.Text()
 	}
 	if at, err := strconv.ParseInt(r.URL.Query().Get("at"), 10, 64); err == nil {
@@ -57,5 +58,5 @@ func (h *hub) ingest(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return wire.NotAccepting.Errorf("%v", err)
 	}
-	return reply(w, http.StatusAccepted, wire.Ingested{Accepted: true, Reply: verdict})
+	return web.Reply(w, http.StatusAccepted, wire.Ingested{Accepted: true, Reply: verdict})
 }

@@ -9,12 +9,13 @@ import (
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/tmux"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
 func readText(w http.ResponseWriter, r *http.Request, limit int64) (string, error) {
 	var request wire.TextRequest
-	if err := readJSON(w, r, limit, &request); err != nil {
+	if err := web.ReadJSON(w, r, limit, &request); err != nil {
 		return "", err
 	}
 	if text.Blank(request.Text) {
@@ -45,7 +46,7 @@ func checkPrompt(prompt string) (string, error) {
 
 // input types into a session that is waiting for a person.
 func (h *hub) input(w http.ResponseWriter, r *http.Request) error {
-	prompt, err := readPrompt(w, r, maxBody)
+	prompt, err := readPrompt(w, r, wire.MaxBody)
 	if err != nil {
 		return err
 	}
@@ -59,7 +60,7 @@ func (h *hub) input(w http.ResponseWriter, r *http.Request) error {
 	if err := t.deliver(r.Context(), prompt, t.mustBeWaiting); err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, map[string]bool{"delivered": true})
+	return web.Reply(w, http.StatusOK, map[string]bool{"delivered": true})
 }
 
 // mustBeWaiting runs the merge that gave the activity on show, on a fresh look,

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"shed-ext-rc/internal/text"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -45,29 +46,21 @@ func (n *notifier) post(notice wire.Notice) {
 		n.running <- struct{}{}
 		defer func() { <-n.running; <-n.waiting }()
 		if output, err := n.run(notice); err != nil {
-			log.Printf("%s: %s: %v: %s", notice.Slug, n.path, err, text.Preview(string(output)))
+			log.Printf("%s: %s: %v: %s", notice.Slug, n.path, err, text.Preview(output))
 		}
 	}()
 }
 
 // run returns what the program wrote to stderr, if it failed.
-func (n *notifier) run(notice wire.Notice) (stderr []byte, err error) {
+func (n *notifier) run(notice wire.Notice) (stderr string, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), notifyTimeout)
 	defer cancel()
-	var output head
+	var output text.Tail
 	cmd := exec.CommandContext(ctx, n.path)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(append(encode(notice), '\n')), &output
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(append(web.Encode(notice), '\n')), &output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
 	err = cmd.Run()
-	return output, err
-}
-
-// head keeps the start of what is written to it.
-type head []byte
-
-func (h *head) Write(p []byte) (int, error) {
-	*h = append(*h, p[:min(len(p), text.MaxField-len(*h))]...)
-	return len(p), nil
+	return output.String(), err
 }

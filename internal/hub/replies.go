@@ -11,19 +11,18 @@ import (
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/text"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
 const (
-	// maxSendBody lets the longest text through, however JSON spells it.
-	maxSendBody = 6*text.MaxPrompt + maxBody
 	// maxReplyBytes bounds the replies that a session keeps, the newest aside.
 	maxReplyBytes = 1 << 20
 )
 
 // send gives a message to any kind that takes text, in the best way that it has.
 func (h *hub) send(w http.ResponseWriter, r *http.Request) error {
-	message, err := readPrompt(w, r, maxSendBody)
+	message, err := readPrompt(w, r, wire.MaxSendBody)
 	if err != nil {
 		return err
 	}
@@ -55,7 +54,7 @@ func (h *hub) send(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, sent)
+	return web.Reply(w, http.StatusOK, sent)
 }
 
 // letDialogGo waits out a dialog that has been answered and is still drawn.
@@ -95,7 +94,7 @@ func (h *hub) replyTo(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, t.view.Load().replyTo(lanes.Prompt{Digest: digest, At: time.UnixMilli(millis)}))
+	return web.Reply(w, http.StatusOK, t.view.Load().replyTo(lanes.Prompt{Digest: digest, At: time.UnixMilli(millis)}))
 }
 
 func (v *view) replyTo(sent lanes.Prompt) wire.Reply {

@@ -9,6 +9,7 @@ import (
 
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -34,14 +35,14 @@ func (h *hub) screen(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, fresh.Screen())
+	return web.Reply(w, http.StatusOK, fresh.Screen())
 }
 
 // keys presses keys on the very screen that the client has seen, and replies
 // with the screen after them.
 func (h *hub) keys(w http.ResponseWriter, r *http.Request) error {
 	var request wire.KeysRequest
-	if err := readJSON(w, r, maxBody, &request); err != nil {
+	if err := web.ReadJSON(w, r, wire.MaxBody, &request); err != nil {
 		return err
 	}
 	if err := checkKeys(request); err != nil {
@@ -61,7 +62,7 @@ func (h *hub) keys(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, after)
+	return web.Reply(w, http.StatusOK, after)
 }
 
 func checkKeys(request wire.KeysRequest) error {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"shed-ext-rc/internal/tmux"
+	"shed-ext-rc/internal/web"
 )
 
 // Settings are the hub's timings.
@@ -15,9 +16,8 @@ type Settings struct {
 	// Quiet is how long a pane must hold still to stop counting as working.
 	Quiet time.Duration
 	// IdleExit is how long the hub outlives its last session.
-	IdleExit     time.Duration
-	Heartbeat    time.Duration
-	WriteTimeout time.Duration
+	IdleExit time.Duration
+	Pace     web.Pace
 }
 
 func settingsFromEnv() Settings {
@@ -27,10 +27,12 @@ func settingsFromEnv() Settings {
 			Watched:   millis("SHED_RC_HUB_ACTIVE_MS", 500*time.Millisecond),
 			Unwatched: millis("SHED_RC_HUB_IDLE_MS", 2*time.Second),
 		},
-		Quiet:        millis("SHED_RC_HUB_QUIET_MS", 4*time.Second),
-		IdleExit:     millis("SHED_RC_HUB_IDLE_EXIT_MS", 15*time.Minute),
-		Heartbeat:    millis("SHED_RC_HUB_HEARTBEAT_MS", 25*time.Second),
-		WriteTimeout: millis("SHED_RC_HUB_WRITE_TIMEOUT_MS", 10*time.Second),
+		Quiet:    millis("SHED_RC_HUB_QUIET_MS", 4*time.Second),
+		IdleExit: millis("SHED_RC_HUB_IDLE_EXIT_MS", 15*time.Minute),
+		Pace: web.Pace{
+			Heartbeat:    millis("SHED_RC_HUB_HEARTBEAT_MS", web.DefaultPace.Heartbeat),
+			WriteTimeout: millis("SHED_RC_HUB_WRITE_TIMEOUT_MS", web.DefaultPace.WriteTimeout),
+		},
 	}
 }
 

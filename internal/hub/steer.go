@@ -11,16 +11,15 @@ import (
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/text"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
 // agentPatience is how long an agent has to take a request.
 const agentPatience = 5 * time.Second
 
-var approvalID = lanes.Pattern(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`)
-
 func (h *hub) turn(w http.ResponseWriter, r *http.Request) error {
-	message, err := readText(w, r, maxBody)
+	message, err := readText(w, r, wire.MaxBody)
 	if err != nil {
 		return err
 	}
@@ -37,7 +36,7 @@ func (h *hub) turn(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusAccepted, map[string]string{"turn_id": id})
+	return web.Reply(w, http.StatusAccepted, map[string]string{"turn_id": id})
 }
 
 func (t *tracker) startTurn(ctx context.Context, fresh *rc.Session, message string) (id string, err error) {
@@ -53,7 +52,7 @@ func (t *tracker) startTurn(ctx context.Context, fresh *rc.Session, message stri
 }
 
 func (h *hub) interrupt(w http.ResponseWriter, r *http.Request) error {
-	if _, err := readBody(w, r, maxBody); err != nil {
+	if _, err := web.ReadBody(w, r, wire.MaxBody); err != nil {
 		return err
 	}
 	t, err := h.steerable(r)
@@ -64,20 +63,20 @@ func (h *hub) interrupt(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusAccepted, map[string]bool{"interrupting": true})
+	return web.Reply(w, http.StatusAccepted, map[string]bool{"interrupting": true})
 }
 
 func (h *hub) decide(w http.ResponseWriter, r *http.Request) error {
 	var request wire.DecisionRequest
-	if err := readJSON(w, r, maxBody, &request); err != nil {
+	if err := web.ReadJSON(w, r, wire.MaxBody, &request); err != nil {
 		return err
 	}
 	id, decision := r.PathValue("id"), request.Decision
 	if !slices.Contains(wire.Decisions(), decision) {
 		return wire.InvalidDecision.Errorf("decision must be one of %v", wire.Decisions())
 	}
-	if !approvalID().MatchString(id) {
-		return wire.InvalidApprovalID.Errorf("an approval's id matches %s", approvalID())
+	if !wire.AskID().MatchString(id) {
+		return wire.InvalidApprovalID.Errorf("an approval's id matches %s", wire.AskID())
 	}
 	t, err := h.steerable(r)
 	if err != nil {
@@ -92,12 +91,12 @@ func (h *hub) decide(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, map[string]any{"resolved": true, "decision": decision})
+	return web.Reply(w, http.StatusOK, map[string]any{"resolved": true, "decision": decision})
 }
 
 func (h *hub) answer(w http.ResponseWriter, r *http.Request) error {
 	var request wire.AnswersRequest
-	if err := readJSON(w, r, maxBody, &request); err != nil {
+	if err := web.ReadJSON(w, r, wire.MaxBody, &request); err != nil {
 		return err
 	}
 	id, answers := r.PathValue("id"), request.Answers
@@ -113,13 +112,13 @@ func (h *hub) answer(w http.ResponseWriter, r *http.Request) error {
 		return wire.NotSupported.Errorf("the questions of kind %s are answered in its terminal, or with keys", t.kind.Name)
 	}
 	// To the ledger, the answers are one more kind of decision.
-	err = t.settle(r.Context(), id, wire.Decision(encode(answers)), wire.UnknownQuestion, func(ask lanes.Ask) (steering, error) {
+	err = t.settle(r.Context(), id, wire.Decision(web.Encode(answers)), wire.UnknownQuestion, func(ask lanes.Ask) (steering, error) {
 		return func(ctx context.Context, _ lanes.Steerer) error { return agent.Answer(ctx, id, answers) }, checkAnswers(ask, answers)
 	})
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, map[string]bool{"resolved": true})
+	return web.Reply(w, http.StatusOK, map[string]bool{"resolved": true})
 }
 
 func checkAnswers(ask lanes.Ask, answers [][]string) error {

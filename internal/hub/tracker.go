@@ -7,6 +7,7 @@ import (
 
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -68,7 +69,7 @@ func newTracker(h *hub, session *rc.Session) *tracker {
 func (t *tracker) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	t.cancel = cancel
-	t.hub.events.publish(t.events(nil, &view{}, t.view.Load()))
+	t.hub.events.Publish(t.events(nil, &view{}, t.view.Load()))
 	if t.watcher != nil {
 		go t.watcher.Run(ctx)
 	} else {
@@ -140,7 +141,7 @@ func (t *tracker) run(ctx context.Context) {
 		before := t.view.Load()
 		after := t.render(before, now)
 		t.view.Store(after)
-		t.hub.events.publish(t.events(frames, before, after))
+		t.hub.events.Publish(t.events(frames, before, after))
 		if edit.shown != nil {
 			close(edit.shown)
 		}
@@ -169,7 +170,7 @@ func (t *tracker) take(report lanes.Report) (frames []byte) {
 	for _, turn := range report.Turns {
 		t.turns, t.signals.endedAt = t.turns.with(turn), turn.EndedAt
 		if turn.EndedAt.After(t.hub.startedAt) {
-			frames = frame(frames, wire.EventTurn, wire.TurnEvent{Subject: wire.Subject{Slug: t.slug}, Status: turn.Reply.Status})
+			frames = web.Frame(frames, wire.EventTurn, wire.TurnEvent{Subject: wire.Subject{Slug: t.slug}, Status: turn.Reply.Status})
 		}
 	}
 	return frames
@@ -187,7 +188,7 @@ func (t *tracker) change(apply func(*signals)) {
 
 func (t *tracker) append(frames []byte, rows []wire.Message) []byte {
 	for _, row := range rows {
-		frames = frame(frames, wire.EventMessage, wire.MessageEvent{Subject: wire.Subject{Slug: t.slug}, Seq: t.feed.add(row)})
+		frames = web.Frame(frames, wire.EventMessage, wire.MessageEvent{Subject: wire.Subject{Slug: t.slug}, Seq: t.feed.add(row)})
 	}
 	return frames
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"shed-ext-rc/internal/text"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -33,7 +34,7 @@ func (t *tracker) render(before *view, now time.Time) *view {
 			v.answeredAt = now
 		}
 	}
-	v.encoded = encode(&v.info)
+	v.encoded = web.Encode(&v.info)
 	return v
 }
 
@@ -71,10 +72,10 @@ func (v *view) since(activity wire.Activity, before *view, now time.Time) string
 func (t *tracker) events(frames []byte, before, after *view) []byte {
 	subject := wire.Subject{Slug: t.slug}
 	if session := lifecycle(after.info); !reflect.DeepEqual(session, lifecycle(before.info)) {
-		frames = frame(frames, wire.EventSession, wire.SessionEvent{Subject: subject, Session: &session})
+		frames = web.Frame(frames, wire.EventSession, wire.SessionEvent{Subject: subject, Session: &session})
 	}
 	if activity := after.info.Activity; activity != "" && activity != before.info.Activity {
-		frames = frame(frames, wire.EventActivity, wire.ActivityEvent{Subject: subject, Live: after.info.Live, State: after.info.State})
+		frames = web.Frame(frames, wire.EventActivity, wire.ActivityEvent{Subject: subject, Live: after.info.Live, State: after.info.State})
 	}
 	return frames
 }

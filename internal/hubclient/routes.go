@@ -1,7 +1,6 @@
 package hubclient
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -109,10 +109,9 @@ func (c *Client) Changes(ctx context.Context, slug string) (<-chan struct{}, err
 	go func() {
 		defer close(changes)
 		defer stream.Close()
-		for lines := bufio.NewScanner(stream); lines.Scan(); {
+		for _, data := range web.Events(stream) {
 			var subject wire.Subject
-			data, found := strings.CutPrefix(lines.Text(), "data: ")
-			if found && json.Unmarshal([]byte(data), &subject) == nil && (slug == "" || subject.Slug == slug) && len(changes) == 0 {
+			if json.Unmarshal([]byte(data), &subject) == nil && (slug == "" || subject.Slug == slug) && len(changes) == 0 {
 				changes <- struct{}{}
 			}
 		}

@@ -149,7 +149,8 @@ func (f *Finder) startProbe(names []string) (*os.File, error) {
 		_ = answers.Close()
 		return nil, err
 	}
-	return answers, cmd.Process.Release()
+	go func() { _ = cmd.Wait() }() // a caller that lives on collects no zombies
+	return answers, nil
 }
 
 // Probe renews what a survey needs. After each answer it saves the cache and

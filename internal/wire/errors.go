@@ -20,6 +20,9 @@ const (
 	InvalidAnswers    Code = "invalid_answers"
 	InvalidKeys       Code = "invalid_keys"
 	InvalidReceipt    Code = "invalid_receipt"
+	InvalidRequest    Code = "invalid_request"
+	SlugTaken         Code = "slug_taken"
+	HostFailed        Code = "host_failed"
 	EmptyText         Code = "empty_text"
 	UnsafeText        Code = "unsafe_text"
 	Forbidden         Code = "forbidden"
@@ -43,11 +46,11 @@ func (c Code) Status() int {
 		return http.StatusForbidden
 	case UnknownSlug, UnknownApproval, UnknownQuestion:
 		return http.StatusNotFound
-	case NotSupported, NotAccepting, AlreadyResolved, ScreenChanged:
+	case NotSupported, NotAccepting, AlreadyResolved, ScreenChanged, SlugTaken:
 		return http.StatusConflict
 	case TooLarge:
 		return http.StatusRequestEntityTooLarge
-	case CaptureFailed, DeliveryFailed:
+	case CaptureFailed, DeliveryFailed, HostFailed:
 		return http.StatusInternalServerError
 	case TmuxUnavailable:
 		return http.StatusServiceUnavailable
@@ -68,3 +71,6 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Status is the HTTP status that goes with the refusal.
+func (e *Error) Status() int { return e.Code.Status() }

@@ -1,6 +1,20 @@
 package wire
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"regexp"
+	"sync"
+)
+
+const (
+	// MaxBody is the size limit of a request's body.
+	MaxBody = 16 << 10
+	// MaxSendBody lets a text of 1 MiB through, however JSON spells it.
+	MaxSendBody = 6<<20 + MaxBody
+)
+
+// AskID matches the id of an approval or an inquiry, and a receipt.
+var AskID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`) })
 
 // HubApp is how a hub names itself in Health.
 const HubApp = "shed-rc-hub"

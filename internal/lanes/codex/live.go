@@ -13,6 +13,7 @@ import (
 
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/proc"
+	"shed-ext-rc/internal/text"
 )
 
 const (
@@ -74,11 +75,11 @@ func runPair(socket string, uiArgs []string) (status int, err error) {
 		_, _ = os.Remove(target), os.Remove(socket)
 	}()
 
-	var log lastLines
+	var log text.Tail
 	server := exec.Command("codex", "app-server", "--listen", "unix://"+socket)
 	server.Stdout, server.Stderr = &log, &log
 	serverDone := start(server)
-	failed := func(err error) error { return errors.Join(fmt.Errorf("codex app-server has ended\n%s", log), err) }
+	failed := func(err error) error { return errors.Join(fmt.Errorf("codex app-server has ended\n%s", &log), err) }
 	// The UI gives up at once if the socket is missing.
 	for deadline := time.After(serverPatience); !exists(socket); {
 		select {
@@ -118,14 +119,4 @@ func start(cmd *exec.Cmd) <-chan error {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// lastLines keeps the end of what is written to it.
-type lastLines []byte
-
-func (l *lastLines) Write(p []byte) (int, error) {
-	const keep = 1 << 10
-	*l = append(*l, p...)
-	*l = slices.Clone((*l)[max(0, len(*l)-keep):])
-	return len(p), nil
 }
