@@ -173,3 +173,14 @@ func TestSlowNotifyProgramDelaysNothing(t *testing.T) {
 		t.Errorf("a notify program ended before the test did:\n%s", log)
 	}
 }
+
+func TestShellRepliesPastTheUsual(t *testing.T) {
+	w := newWorld(t)
+	w.shell("a")
+	w.equal("with a final newline", w.Must("send", "a", "echo one\n", "--wait"), "one\n")
+	w.exits(w.Run("send", "a", "seq 5000", "--wait"), 0, "may be missing")
+	w.Must("send", "a", "PS1='inner$ ' sh", "--wait")
+	w.equal("in another shell", w.Must("send", "a", "echo two", "--wait"), "two\n")
+	w.Must("send", "a", "exit", "--wait")
+	w.equal("back again", w.Must("send", "a", "echo three", "--wait"), "three\n")
+}

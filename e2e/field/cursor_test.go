@@ -79,6 +79,8 @@ func TestCursorInputIsGated(t *testing.T) {
 	w.equal("at the prompt", input("hold").Status, http.StatusOK)
 	w.AwaitRow("a", "user/text: hold")
 	w.equal("in a turn", input("more").Code, wire.NotAccepting)
+	w.AwaitScreen("a", "ctrl+c to stop")
+	w.exits(w.Run("send", "a", "more"), 2, "in a turn")
 	w.Press("a", "x")
 	w.AwaitRow("a", "system/status: turn interrupted")
 	w.AwaitActivity("a", wire.NeedsInput)
@@ -94,6 +96,8 @@ func TestCursorFollowsANewChat(t *testing.T) {
 	w.Create("cursor", "a")
 	w.await("a pin", func() bool { return w.pin("a") != "" })
 	first, second := w.pin("a"), "11111111-2222-4333-8444-555555555555"
+	w.Tmux("new-window", "-d", "-t", rig.Target("a"), `echo '{"prompt":"another window"}' | ~/`+hookScript+` beforeSubmitPrompt; echo ran >~/hooked`)
+	w.awaitFile("hooked", "ran")
 	w.hook("a", "beforeSubmitPrompt", `{"session_id":"`+second+`","prompt":"new chat"}`)
 	w.hook("a", "sessionEnd", `{"session_id":"`+first+`","reason":"late"}`)
 	w.hook("a", "afterAgentResponse", `{"session_id":"not a UUID; kill-server","text":"still here"}`)

@@ -128,3 +128,13 @@ func (w world) wantMode(path string, mode os.FileMode) {
 	w.check(err)
 	w.equal("the mode of "+path, info.Mode().Perm(), mode)
 }
+
+func TestOneCallersVariablesReachNoOtherSession(t *testing.T) {
+	w := newWorld(t)
+	first := w.Command(rig.Binary(t), "create", "--kind", "shell", "--slug", "a", "--wait")
+	first.Env = append(first.Env, "ONE_OFF=secret")
+	w.check(first.Run())
+	w.shell("b")
+	w.equal("in its own session", w.Must("send", "a", "echo [$ONE_OFF]", "--wait"), "[secret]\n")
+	w.equal("in another", w.Must("send", "b", "echo [$ONE_OFF]", "--wait"), "[]\n")
+}

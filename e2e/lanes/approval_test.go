@@ -185,3 +185,29 @@ func TestQuestions(t *testing.T) {
 		s.settled()
 	})
 }
+
+func TestCodexClosesAnAnsweredDialogThatWasQueued(t *testing.T) {
+	t.Parallel()
+	s := start(t, codexLive)
+	s.send("SPAWN:ASK:touch one ~~ touch two")
+	pending := s.AwaitSession(s.slug, "to ask twice", func(info wire.Session) bool { return len(info.PendingApprovals) == 2 }).PendingApprovals
+	s.await("the dialog", s.showsDialog)
+	shown, hidden := "one", "two"
+	if !strings.Contains(s.Screen(s.slug), "$ touch one") {
+		shown, hidden = hidden, shown
+	}
+	for _, approval := range pending {
+		if strings.Contains(approval.Tool.Detail, hidden) {
+			s.Must("deny", s.slug, approval.ID)
+		}
+	}
+	s.await("the other to run", func() bool {
+		screen := rig.Fetch[wire.Screen](s.World, s.route("screen"))
+		if strings.Contains(screen.Text, "$ touch "+shown) {
+			s.Post(s.route("keys"), wire.KeysRequest{Keys: []string{"y"}, Tag: screen.Tag})
+		}
+		return s.made(shown)
+	})
+	s.settled()
+	equal(t, "the denied command ran", s.made(hidden), false)
+}

@@ -74,7 +74,7 @@ func TestClaudeStartUpDialogs(t *testing.T) {
 	equal(t, "the command ran", s.made("unasked"), true)
 
 	// This directory was not preseeded, and the dialog opens on "No, exit".
-	w.StartSession("trust", w.GitDir("other"), "claude --name trust")
+	w.StartSession("trust", w.GitDir("other"), "bash -lc 'claude --name trust'")
 	w.Tmux("set-environment", "-t", rig.Target("trust"), "SHED_RC_KIND", "claude-rc", ";", "set-environment", "-t", rig.Target("trust"), "SHED_RC_V", "2")
 	becomes := func(state wire.State) {
 		t.Helper()
@@ -97,4 +97,26 @@ func TestClaudeLiveLeavesSettingsAlone(t *testing.T) {
 			t.Errorf("%s holds %s", path, settings)
 		}
 	}
+}
+
+func TestClaudeWithASubAgentInTheBackground(t *testing.T) {
+	t.Parallel()
+	s := start(t, claudeLive)
+	s.Must("send", s.slug, "SPAWN:LATE:ASK:touch child", "--wait")
+	s.await("the sub-agent to start", func() bool { return s.Model.Held() == 1 })
+	s.say("meanwhile")
+
+	// Its dialog queues behind ours, so claude never stops waiting.
+	ours := s.ask("ours; sleep 600")
+	s.Model.Release()
+	s.AwaitScreen(s.slug, "1 of 2")
+	s.await("our command to run", func() bool {
+		screen := rig.Fetch[wire.Screen](s.World, s.route("screen"))
+		if strings.Contains(screen.Text, "1 of 2") {
+			s.Post(s.route("keys"), wire.KeysRequest{Keys: []string{"1"}, Tag: screen.Tag})
+		}
+		return s.made("ours")
+	})
+	s.AwaitScreen(s.slug, "sh -c 'touch child'")
+	exits(t, s.Run("deny", s.slug, ours.ID), 2, "answered")
 }

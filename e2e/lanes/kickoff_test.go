@@ -55,11 +55,18 @@ func TestCodexKickoffsArriveOnceAndWhole(t *testing.T) {
 
 func TestTypedTextStaysText(t *testing.T) {
 	each(t, []kind{codex, claudeLive, opencode}, func(s *session) {
-		prompts := []string{"!touch escaped", "select 1;", "ends in $HOME", "mail @someone", `ends in \`, "a\n\nb\nc\nd", tenKB}
+		prompts := []string{"!touch escaped", "select 1;", "ends in $HOME", "mail @someone", `ends in \`, "a\n\nb\nc\nd", `Try "this"`, "Find and fix a bug in @filename", "cancel          esc", tenKB}
+		if s.kind.name != claudeLive.name {
+			prompts = append(prompts, "/init !`touch escaped`")
+		}
 		for i, prompt := range prompts {
 			exits(s.t, s.RunStdin(prompt, "prompt", s.slug), 0, "")
 			s.prompted(prompts[:i+1]...)
 			s.settled()
+			s.forgetLastPrompt()
+		}
+		for _, odd := range []string{"cafe\u0301", "zero\u200bwidth soft\u00adhyphen"} {
+			equal(s.t, "the reply", s.Must("send", s.slug, odd, "--wait"), "ok\n")
 		}
 		equal(s.t, "ran as a command", s.made("escaped"), false)
 	})

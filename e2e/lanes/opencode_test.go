@@ -1,9 +1,11 @@
 package lanes
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"shed-ext-rc/e2e/rig"
@@ -90,4 +92,64 @@ func TestOpencodeOnAutoDoesNotFlashApprovals(t *testing.T) {
 			t.Fatalf("got %v", event)
 		}
 	}
+}
+
+func TestOpencodeIsNotTypedIntoMidTurn(t *testing.T) {
+	t.Parallel()
+	s := start(t, opencode)
+	s.say("first")
+	for round := range 5 {
+		file := fmt.Sprint("raced", round)
+		s.hold("LATE:ASK:touch " + file)
+		racing := s.Command(rig.Binary(t), "prompt", s.slug)
+		racing.Stdin = strings.NewReader("SAY:" + file)
+		if err := racing.Start(); err != nil {
+			t.Fatal(err)
+		}
+		s.Model.Release()
+		taken := racing.Wait() == nil
+		s.approval(file)
+		equal(t, "the command ran", s.made(file), false)
+		if taken {
+			s.AwaitRow(s.slug, "user/text: SAY:"+file)
+		}
+		s.Must("interrupt", s.slug)
+		s.settled()
+	}
+}
+
+func TestOpencodeMovesBetweenConversationsOfOneTitle(t *testing.T) {
+	t.Parallel()
+	s := start(t, opencode)
+	s.say("alpha")
+	s.Press(s.slug, "C-x", "n")
+	s.AwaitScreen(s.slug, "Ask anything")
+	s.say("beta")
+	s.Press(s.slug, "C-x", "l")
+	s.AwaitScreen(s.slug, "Sessions")
+	s.Must("wait", s.slug)
+	s.await("the older conversation", func() bool {
+		screen := rig.Fetch[wire.Screen](s.World, s.route("screen"))
+		if strings.Count(screen.Text, "Scripted conversation") >= 2 {
+			s.Post(s.route("keys"), wire.KeysRequest{Keys: []string{"Down", "Enter"}, Tag: screen.Tag})
+		}
+		return strings.Contains(screen.Text, "alpha")
+	})
+	s.forgetLastPrompt()
+	s.say("gamma")
+	s.AwaitScreen(s.slug, "SAY:gamma")
+}
+
+func TestARequestThatTimesOutIsNotCalledRefused(t *testing.T) {
+	t.Parallel()
+	s := start(t, opencode)
+	s.say("first")
+	signal := func(sig syscall.Signal) {
+		for _, pid := range s.processes()[1:] {
+			_ = syscall.Kill(pid, sig)
+		}
+	}
+	signal(syscall.SIGSTOP)
+	defer signal(syscall.SIGCONT)
+	exits(t, s.Run("send", s.slug, "SAY:late"), 1, "may yet act")
 }

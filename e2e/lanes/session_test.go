@@ -76,6 +76,13 @@ func (s *session) variable(name string) string {
 	return s.Tmux("display-message", "-p", "-t", rig.Target(s.slug), "#{"+name+"}")
 }
 
+// forgetLastPrompt stands in for the seconds after which a turn is no longer
+// expected to begin.
+func (s *session) forgetLastPrompt() {
+	s.t.Helper()
+	s.Tmux("set-option", "-pu", "-t", rig.Target(s.slug), "@shed_sent")
+}
+
 func (s *session) send(text string) {
 	s.t.Helper()
 	s.Must("send", s.slug, text)
@@ -196,8 +203,8 @@ func (s *session) background(args ...string) *command {
 	if err := cmd.Start(); err != nil {
 		s.t.Fatal(err)
 	}
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
+	done := make(chan struct{}, 1)
+	go func() { _ = cmd.Wait(); done <- struct{}{} }()
 	return &command{stderr: stderr.Name(), finish: func() rig.Result {
 		s.t.Helper()
 		s.await(fmt.Sprint(args, " to end"), func() bool { return len(done) > 0 })

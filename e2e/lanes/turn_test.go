@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +61,28 @@ func TestInterruptThenACleanTurn(t *testing.T) {
 	})
 }
 
+func TestAnInterruptedTurnDoesNotGetTheNextOnesReply(t *testing.T) {
+	each(t, steeredKinds, func(s *session) {
+		waiting := s.hold("STALL")
+		s.Must("interrupt", s.slug)
+		s.say("second")
+		exits(s.t, waiting.finish(), 1, "interrupted")
+	})
+}
+
+func TestCodexTellsOfAMessageThatAnInterruptDrops(t *testing.T) {
+	t.Parallel()
+	s := start(t, codexLive)
+	s.ask("began; sleep 600")
+	s.Must("approve", s.slug)
+	s.awaitFile("began")
+	sent := rig.Decode[wire.Sent](s.World, s.Must("send", s.slug, "SAY:unread", "--json"))
+	s.Must("interrupt", s.slug)
+	s.AwaitRow(s.slug, "system/status: dropped with the turn, unread: SAY:unread")
+	s.settled()
+	equal(t, "its status", rig.Fetch[wire.Reply](s.World, s.route("replies/"+sent.Receipt)).Status, wire.Interrupted)
+}
+
 func TestAPersonsEscapeEndsWorking(t *testing.T) {
 	each(t, []kind{codex, claudeLive}, func(s *session) {
 		waiting := s.hold("STALL")
@@ -94,11 +117,15 @@ func (s *session) processes() []int {
 
 func TestKillMidTurnLeavesNoProcess(t *testing.T) {
 	each(t, allKinds, func(s *session) {
-		waiting := s.background("send", s.slug, "ASK:touch began; sleep 600", "--wait")
+		waiting := s.background("send", s.slug, "ASK:(nohup sleep 600 >/dev/null 2>&1 & echo $! >orphan); touch began; sleep 600", "--wait")
 		s.approval("began")
 		s.sayYes()
 		s.awaitFile("began")
 		pids := s.processes()
+		if orphan, _ := strconv.Atoi(strings.TrimSpace(read(s.dir + "/orphan"))); runtime.GOOS == "linux" {
+			equal(s.t, "the orphan is running", proc.Alive(orphan), true)
+			pids = append(pids, orphan)
+		}
 		s.Must("kill", s.slug)
 		if alive := slices.DeleteFunc(pids, func(pid int) bool { return !proc.Alive(pid) }); len(alive) > 0 {
 			s.t.Fatalf("still running: %v", alive)

@@ -16,7 +16,8 @@
 //	STALL           block until [Server.Release] with no output, reply "released"
 //	FAIL            answer HTTP 400
 //
-// Any other prompt gets the reply "ok".
+// Any other prompt gets the reply "ok". "LATE:" before RUN, ASK or PATCH makes it
+// wait for [Server.Release], and " ~~ " parts calls that are made together.
 //
 // The agents' own rules still apply. Codex asks questions only in Plan mode
 // and wants approval for a patch only outside its workspace; SPAWN does not

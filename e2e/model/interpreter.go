@@ -21,20 +21,27 @@ type reply interface {
 
 // perform plays a step. Steps that block do so until released is closed.
 func perform(ctx context.Context, s step, out reply, released <-chan struct{}) {
-	switch {
-	case s.usesTool():
-		out.reason(Reasoning)
-		out.call(s)
-	case s.blocks():
-		if s.verb == verbHold {
-			out.write("holding\n\n") // Agents draw whole paragraphs only.
-		}
+	if s.verb == verbHold {
+		out.write("holding\n\n") // Agents draw whole paragraphs only.
+	}
+	if s.blocks() {
 		select {
 		case <-released:
-			out.write("released")
 		case <-ctx.Done():
 			return
 		}
+	}
+	switch {
+	case s.verb == verbSpawn:
+		out.reason(Reasoning)
+		out.call(s)
+	case s.usesTool():
+		out.reason(Reasoning)
+		for arg := range strings.SplitSeq(s.arg, " ~~ ") {
+			out.call(step{verb: s.verb, arg: arg})
+		}
+	case s.blocks():
+		out.write("released")
 	case s.verb == verbBig:
 		size, _ := strconv.Atoi(s.arg) // The grammar admits only digits.
 		out.write(filler(size))

@@ -25,21 +25,24 @@ const (
 type step struct {
 	verb verb
 	arg  string
+	// late holds a tool call back until the server is released.
+	late bool
 }
 
 var keyword = regexp.MustCompile(
-	`\b(?:(?:SAY|SPAWN):(?s:.*)|(?:RUN|ASK|PATCH):.*|BIG:\d{1,9}|(?:QUESTION|HOLD|STALL|FAIL)\b)`)
+	`\b(?:(?:SAY|SPAWN):(?s:.*)|(?:LATE:)?(?:RUN|ASK|PATCH):.*|BIG:\d{1,9}|(?:QUESTION|HOLD|STALL|FAIL)\b)`)
 
 func parseScript(prompt string) step {
 	match := keyword.FindString(prompt)
 	if match == "" {
 		return say("ok")
 	}
+	match, late := strings.CutPrefix(match, "LATE:")
 	name, arg, _ := strings.Cut(match, ":")
-	return step{verb(name), strings.TrimSpace(arg)}
+	return step{verb(name), strings.TrimSpace(arg), late}
 }
 
-func say(text string) step { return step{verbSay, text} }
+func say(text string) step { return step{verb: verbSay, arg: text} }
 
 func (s step) usesTool() bool {
 	switch s.verb {
@@ -50,4 +53,4 @@ func (s step) usesTool() bool {
 	}
 }
 
-func (s step) blocks() bool { return s.verb == verbHold || s.verb == verbStall }
+func (s step) blocks() bool { return s.late || s.verb == verbHold || s.verb == verbStall }

@@ -10,12 +10,12 @@ import (
 
 func TestParseScript(t *testing.T) {
 	for prompt, want := range map[string]step{
-		"fix the tests":          {verbSay, "ok"},
-		"no PLACEHOLDER, FAILED": {verbSay, "ok"},
-		"please RUN:ls -l\nnow":  {verbRun, "ls -l"},
-		"SAY:FAIL\ntwice":        {verbSay, "FAIL\ntwice"},
-		"SPAWN:ASK:touch x":      {verbSpawn, "ASK:touch x"},
-		"BIG:300 bytes":          {verbBig, "300"},
+		"fix the tests":          {verb: verbSay, arg: "ok"},
+		"no PLACEHOLDER, FAILED": {verb: verbSay, arg: "ok"},
+		"please RUN:ls -l\nnow":  {verb: verbRun, arg: "ls -l"},
+		"SAY:FAIL\ntwice":        {verb: verbSay, arg: "FAIL\ntwice"},
+		"SPAWN:ASK:touch x":      {verb: verbSpawn, arg: "ASK:touch x"},
+		"BIG:300 bytes":          {verb: verbBig, arg: "300"},
 	} {
 		if got := parseScript(prompt); got != want {
 			t.Errorf("parseScript(%q) = %v, want %v", prompt, got, want)

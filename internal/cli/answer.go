@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -155,6 +156,12 @@ commas; if it is the only question, spaces will do.`,
 
 func answersTo(inquiry wire.Inquiry, choices []string) ([][]string, error) {
 	questions := inquiry.Questions
+	for i, choice := range choices {
+		question := questions[min(i, len(questions)-1)]
+		if _, isOption := label(question, choice); !isOption && len(question.Options) > 0 && len(choice) == 1 && unicode.IsDigit(rune(choice[0])) {
+			return nil, rc.Errorf(rc.ErrInvalid, "there is no option %s; to answer with a number, add a word. The session is %s", choice, describeInquiry(inquiry))
+		}
+	}
 	if len(questions) == 1 && questions[0].Multiple && len(choices) > 1 {
 		return [][]string{labels(questions[0], choices)}, nil
 	}
@@ -199,8 +206,16 @@ func (a *app) interrupt() *cobra.Command {
 		Short:   "Stop a session's turn, and leave it ready for the next",
 		Example: "  shed-ext-rc interrupt fix",
 	}, atMost(0), func(ctx context.Context, c call) error {
-		if err := c.Hub.Interrupt(ctx, c.slug); err != nil {
+		before, err := c.Hub.Session(ctx, c.slug)
+		if err == nil {
+			err = c.Hub.Interrupt(ctx, c.slug)
+		}
+		if err != nil {
 			return err
+		}
+		// opencode's approvals, and any sub-agent's, outlast the turn and block the prompt.
+		for _, approval := range before.PendingApprovals {
+			_ = c.Hub.Decide(ctx, c.slug, approval.ID, wire.Deny) // most have gone with it
 		}
 		return a.print(map[string]bool{"interrupting": true}, "")
 	})

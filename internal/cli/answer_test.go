@@ -20,6 +20,7 @@ func TestAnswersTo(t *testing.T) {
 		{[]wire.Question{one}, "3", `[["a, b"]]`},
 		{[]wire.Question{one}, "my own, thanks", `[["my own, thanks"]]`},
 		{[]wire.Question{one}, "my|own", `[]`},
+		{[]wire.Question{one}, "4", `[]`},
 		{[]wire.Question{many}, "red|3", `[["Red" "a, b"]]`},
 		{[]wire.Question{many, many}, "a, b|red, 2", `[["a, b"] ["Red" "1"]]`},
 	} {

@@ -114,5 +114,9 @@ func (a *app) readPrompt() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return rc.CheckPrompt(strings.TrimSuffix(strings.TrimSuffix(string(data), "\n"), "\r"))
+	return rc.CheckPrompt(withoutFinalNewline(string(data)))
+}
+
+func withoutFinalNewline(s string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(s, "\n"), "\r")
 }

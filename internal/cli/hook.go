@@ -39,7 +39,10 @@ func relayHook(args []string, stdin io.Reader, stdout io.Writer) {
 	}
 	addr, _ := hubclient.ParseAddr(os.Getenv(hubclient.AddrKey))
 	hub := hubclient.New(addr)
-	hook := hubclient.Hook{Program: args[0], Slug: slug, Event: args[1], ID: rand.Text(), At: time.Now(), Payload: payload}
+	hook := hubclient.Hook{
+		Program: args[0], Event: args[1], ID: rand.Text(), At: time.Now(), Payload: payload,
+		Slug: slug, Session: os.Getenv(rc.IDKey), Pane: os.Getenv("TMUX_PANE"),
+	}
 	holds := func() bool {
 		holder, ok := agent.(lanes.HookHolder)
 		return ok && holder.Holds(lanes.Hook{Event: hook.Event, Payload: payload, ID: hook.ID, At: hook.At})

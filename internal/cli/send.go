@@ -55,7 +55,7 @@ func (a *app) message(args []string) (string, error) {
 	if len(args) == 0 {
 		return a.readPrompt()
 	}
-	return rc.CheckPrompt(args[0])
+	return rc.CheckPrompt(withoutFinalNewline(args[0]))
 }
 
 func (a *app) sendAndWait(ctx context.Context, c call, message string) error {
@@ -143,6 +143,9 @@ func (a *app) wait() *cobra.Command {
 The exit code is 1 if the agent dies, and 124 if time runs out.`,
 		Example: "  shed-ext-rc wait fix --until needs_input --timeout 1h && make test",
 	}, atMost(0), func(ctx context.Context, c call) error {
+		if until != nil && len(until) == 0 {
+			until = []string{""}
+		}
 		for _, activity := range until {
 			if !slices.Contains(activities, activity) {
 				return rc.Errorf(rc.ErrInvalid, "there is no activity %q; use one of %v", activity, activities)

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"crypto/rand"
 	"net/http"
 	"strconv"
@@ -34,7 +35,7 @@ func (h *hub) ingest(w http.ResponseWriter, r *http.Request) error {
 		return wire.InvalidEvent.Errorf("event must match %s", hookEvent())
 	}
 	// An agent's first hook can outrun the news of its session.
-	if h.tracker(slug) == nil {
+	if t := h.tracker(slug); t == nil || !t.ranHook(r) {
 		_ = h.monitor.Sync(r.Context())
 	}
 	t, err := h.lookup(r.Context(), slug)
@@ -44,6 +45,9 @@ func (h *hub) ingest(w http.ResponseWriter, r *http.Request) error {
 	handler, ok := t.watcher.(lanes.HookHandler)
 	if !ok || t.kind.Agent.Program().Name != program {
 		return wire.NotSupported.Errorf("a session of kind %s takes no %s hooks", t.kind.Name, program)
+	}
+	if !t.ranHook(r) {
+		return wire.UnknownSlug.Errorf("the hook ran in another pane than the agent's, or in an earlier session")
 	}
 	hook := lanes.Hook{Event: event, Payload: payload, ID: r.URL.Query().Get("id"), At: time.Now()}
 	if !wire.AskID().MatchString(hook.ID) {
@@ -59,4 +63,10 @@ func (h *hub) ingest(w http.ResponseWriter, r *http.Request) error {
 		return wire.NotAccepting.Errorf("%v", err)
 	}
 	return web.Reply(w, http.StatusAccepted, wire.Ingested{Accepted: true, Reply: verdict})
+}
+
+// ranHook believes a hook that does not say where it ran.
+func (t *tracker) ranHook(r *http.Request) bool {
+	s, query := t.view.Load().session, r.URL.Query()
+	return cmp.Or(query.Get("session"), s.Info.ID) == s.Info.ID && cmp.Or(query.Get("pane"), s.Source.ID) == s.Source.ID
 }

@@ -1,120 +1,126 @@
 package hub
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"encoding/json"
+	"reflect"
+	"slices"
 	"time"
 
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/text"
+	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
 
-// notices remembers what a person has been told of one session.
-type notices struct {
-	// blockedBy is the ask or the death that was told of, while it lasts.
-	blockedBy string
-	// turnAt is the end of the last turn that was told of.
-	turnAt time.Time
+// maxTold is how many asks a session remembers having told of.
+const maxTold = 32
 
-	// ask is the id of the last ask that was told of, if it had one.
-	ask string
+// notices remembers what a person has been told of one session. It is kept with
+// the pane, so that the next hub does not tell the same news again.
+type notices struct {
+	// TurnAt is the end of the last turn that was told of, in Unix milliseconds.
+	TurnAt int64 `json:"turn"`
+	// BlockedBy is the reason that was last told, while it lasts.
+	BlockedBy string `json:"by,omitempty"`
+	// Asks are digests of the ids that were told of.
+	Asks []string `json:"asks,omitempty"`
+	// Dialog is the digest of one that was told of from the screen alone.
+	Dialog string `json:"dialog,omitempty"`
 	// sawBusy stands in for the records of an agent that has none.
 	sawBusy bool
 }
 
-// The note on the pane keeps the next hub from telling the same news again.
-const noteFormat = "%d %s"
-
 func noticesOf(s *rc.Session, hubStart time.Time) notices {
-	n := notices{turnAt: hubStart}
-	var millis int64
-	if read, _ := fmt.Sscanf(s.Source.Note, noteFormat, &millis, &n.blockedBy); read > 0 {
-		n.turnAt = time.UnixMilli(millis + 1)
-	}
+	n := notices{TurnAt: hubStart.UnixMilli()}
+	_ = json.Unmarshal([]byte(s.Source.Note), &n) // there may be none
 	return n
 }
 
-func (n *notices) note() string { return fmt.Sprintf(noteFormat, n.turnAt.UnixMilli(), n.blockedBy) }
+// news is a reason to tell a person, and what to say.
+type news struct{ reason, message string }
 
-// next returns the reason to tell a person of this view, if there is a new one.
-func (n *notices) next(v *view) (reason string) {
+// next returns what is new in a view.
+func (n *notices) next(v *view) []news {
 	switch v.info.Activity {
 	case "":
-		if v.state != wire.Dead || n.blockedBy == wire.ReasonDead {
-			return ""
+		if v.state != wire.Dead || n.BlockedBy == wire.ReasonDead {
+			return nil
 		}
-		n.blockedBy = wire.ReasonDead
-		return wire.ReasonDead
+		n.BlockedBy = wire.ReasonDead
+		return []news{{wire.ReasonDead, text.Field(v.session.LastWords())}}
 	case wire.NeedsApproval:
-		return n.nextAsk(v)
+		if asks := v.trusted().Asks; len(asks) > 0 {
+			return n.nextAsks(asks)
+		}
+		return n.nextDialog(v)
 	case wire.Working:
 		// A dialog that is still up may be one whose ask a new hub has yet to hear of.
 		if n.sawBusy = n.sawBusy || v.session.Reading.Busy; v.asking == nil {
-			n.blockedBy = ""
+			n.BlockedBy, n.Dialog = "", ""
 		}
-		return ""
+		return nil
 	default:
 		endedAt := v.endedAt
 		if n.sawBusy && v.verdict.Source == "" {
 			endedAt = time.Now()
 		}
-		if n.blockedBy, n.sawBusy = "", false; !endedAt.After(n.turnAt) {
-			return ""
+		if n.BlockedBy, n.Dialog, n.sawBusy = "", "", false; endedAt.UnixMilli() <= n.TurnAt {
+			return nil
 		}
-		n.turnAt = endedAt
-		return wire.ReasonTurnOver
+		n.TurnAt = endedAt.UnixMilli()
+		return []news{{wire.ReasonTurnOver, v.info.LastMessage}}
 	}
 }
 
-// nextAsk takes the screen's word and the agent's, in either order, for one ask.
-func (n *notices) nextAsk(v *view) (reason string) {
-	var id string
-	dialog := cmp.Or(v.asking, v.session.Reading.Dialog)
-	switch asks := v.trusted().Asks; {
-	case len(asks) > 0:
-		newest := asks[len(asks)-1]
-		if id, reason = newest.ID, wire.ReasonApproval; newest.IsQuestion {
-			reason = wire.ReasonQuestion
+func reasonOf(isQuestion bool) string {
+	if isQuestion {
+		return wire.ReasonQuestion
+	}
+	return wire.ReasonApproval
+}
+
+func (n *notices) nextAsks(asks []lanes.Ask) (all []news) {
+	for _, ask := range asks[max(0, len(asks)-maxTold):] {
+		n.BlockedBy = reasonOf(ask.IsQuestion)
+		id := text.Digest(ask.ID)
+		if slices.Contains(n.Asks, id) {
+			continue
 		}
-	case dialog == nil:
-		return "" // there is nothing to say yet
-	case dialog.Kind == lanes.Question:
-		reason = wire.ReasonQuestion
-	default:
-		reason = wire.ReasonApproval
+		if n.Dialog == "" { // else the screen was quicker with this one
+			all = append(all, news{n.BlockedBy, text.Preview(ask.Summary)})
+		}
+		n.Asks, n.Dialog = append(n.Asks[max(0, len(n.Asks)-maxTold):], id), ""
 	}
-	if len(v.info.PendingApprovals) > 0 {
-		id = cmp.Or(id, v.info.PendingApprovals[0].ID)
+	return all
+}
+
+func (n *notices) nextDialog(v *view) []news {
+	if v.asking == nil {
+		return nil // there is nothing to say yet
 	}
-	told := n.blockedBy != "" && (id == "" || n.ask == "" || id == n.ask)
-	if n.blockedBy == "" || id != "" {
-		n.ask = id
+	dialog := text.Digest(v.asking.Summary)
+	if n.BlockedBy != "" && (n.Dialog == "" || n.Dialog == dialog) {
+		return nil
 	}
-	if n.blockedBy = reason; told {
-		return ""
+	wasBlank := n.Dialog == text.Digest("")
+	if n.BlockedBy, n.Dialog = reasonOf(v.asking.Kind == lanes.Question), dialog; wasBlank {
+		return nil
 	}
-	return reason
+	return []news{{n.BlockedBy, v.info.LastMessage}}
 }
 
 func (t *tracker) notify(ctx context.Context, v *view) {
-	before := t.notices.note()
-	reason := t.notices.next(v)
-	note := t.notices.note()
-	if reason == "" && note == before || !t.hub.notifier.installed() {
+	before := t.notices
+	all := t.notices.next(v)
+	if before.sawBusy = t.notices.sawBusy; reflect.DeepEqual(before, t.notices) || !t.hub.notifier.installed() {
 		return
 	}
-	t.keepNote(ctx, note)
-	if reason == "" {
-		return
+	t.keepNote(ctx, string(web.Encode(t.notices)))
+	for _, news := range all {
+		t.hub.notifier.post(wire.Notice{Reason: news.reason, Slug: t.slug, Message: news.message, Session: v.info})
 	}
-	notice := wire.Notice{Reason: reason, Slug: t.slug, Message: v.info.LastMessage, Session: v.info}
-	if reason == wire.ReasonDead {
-		notice.Message = text.Field(v.session.LastWords())
-	}
-	t.hub.notifier.post(notice)
 }
 
 // keepNote stores the newest note, on a goroutine that is started at the first.

@@ -48,6 +48,9 @@ func (h *hub) send(w http.ResponseWriter, r *http.Request) error {
 			_, err = t.startTurn(r.Context(), fresh, message)
 		}
 	}
+	if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Uncertain {
+		refusal.Code = wire.DeliveryFailed
+	}
 	if errors.Is(err, lanes.ErrNoConversation) {
 		err = t.deliver(r.Context(), message, t.mustNotBeAsking)
 	}

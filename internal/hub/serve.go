@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"sync"
 	"syscall"
@@ -46,6 +47,7 @@ func Serve(ctx context.Context, machine *rc.Machine, echo io.Writer) error {
 		return nil
 	}
 	defer claimPIDFile(machine)()
+	debug.SetGCPercent(25) // the heap is small, and the hub is always there
 	logFile := &lumberjack.Logger{Filename: machine.LogPath(), MaxSize: logMegabytes, MaxBackups: 1}
 	defer logFile.Close()
 	log.SetOutput(io.MultiWriter(echo, logFile))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"slices"
 	"time"
@@ -193,6 +194,9 @@ func (t *tracker) steer(ctx context.Context, state wire.State, request steering)
 		return err
 	}
 	t.host.Logf("%v", err)
+	if failure, ok := errors.AsType[net.Error](err); ctx.Err() != nil || ok && failure.Timeout() {
+		return &wire.Error{Code: wire.NotAccepting, Uncertain: true, Message: "the agent has not answered in time, and may yet act on the request; look before repeating it"}
+	}
 	return wire.NotAccepting.Errorf("the agent did not take the request; the hub's log says why")
 }
 

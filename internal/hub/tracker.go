@@ -168,8 +168,11 @@ func (t *tracker) take(report lanes.Report) (frames []byte) {
 		frames = t.append(frames, report.Rows)
 	}
 	for _, turn := range report.Turns {
-		t.turns, t.signals.endedAt = t.turns.with(turn), turn.EndedAt
-		if turn.EndedAt.After(t.hub.startedAt) {
+		// A conversation that is resumed brings its old turns along.
+		if t.turns = t.turns.with(turn); turn.EndedAt.Before(t.signals.endedAt) || turn.EndedAt.Before(t.signals.session.Pane.CreatedAt) {
+			continue
+		}
+		if t.signals.endedAt = turn.EndedAt; turn.EndedAt.After(t.hub.startedAt) {
 			frames = web.Frame(frames, wire.EventTurn, wire.TurnEvent{Subject: wire.Subject{Slug: t.slug}, Status: turn.Reply.Status})
 		}
 	}

@@ -23,7 +23,7 @@ func fetch[T any](ctx context.Context, c *Client, method, path string, request a
 }
 
 func sessionPath(slug, route string) string {
-	return "/v1/sessions/" + url.PathEscape(slug) + "/" + route
+	return "/v1/sessions/" + strings.ReplaceAll(url.PathEscape(slug), ".", "%2E") + "/" + route
 }
 
 // Sessions returns every session, with its activity.
@@ -81,13 +81,18 @@ func (c *Client) Diagnosis(ctx context.Context, slug string) (wire.Diagnosis, er
 // Hook is one run of an agent's hook.
 type Hook struct {
 	Program, Slug, Event, ID string
-	At                       time.Time
-	Payload                  []byte
+	// Session and Pane are the ids of where it ran.
+	Session, Pane string
+	At            time.Time
+	Payload       []byte
 }
 
 // Ingest hands the hub a hook, and returns what the hook is to print.
 func (c *Client) Ingest(ctx context.Context, hook Hook) ([]byte, error) {
-	query := url.Values{"slug": {hook.Slug}, "event": {hook.Event}, "id": {hook.ID}, "at": {strconv.FormatInt(hook.At.UnixMilli(), 10)}}
+	query := url.Values{
+		"slug": {hook.Slug}, "event": {hook.Event}, "id": {hook.ID},
+		"session": {hook.Session}, "pane": {hook.Pane}, "at": {strconv.FormatInt(hook.At.UnixMilli(), 10)},
+	}
 	response, err := c.open(ctx, http.MethodPost, "/v1/ingest/"+hook.Program+"?"+query.Encode(), bytes.NewReader(hook.Payload))
 	if err != nil {
 		return nil, err

@@ -8,10 +8,14 @@ package lanes
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"shed-ext-rc/internal/wire"
 )
@@ -41,6 +45,17 @@ type Pinner interface {
 	// conversation that began, if one did. Listening lasts until ctx ends.
 	Listen(ctx context.Context, pane *Pane) (named func() string)
 }
+
+// Interjector is an agent that opens dialogs even while keys are coming in, so
+// that mid-turn a prompt's Enter could answer one.
+type Interjector interface {
+	// Interject is offered each prompt before it is typed. If a turn may be running,
+	// it passes the prompt on in some other way, or fails with ErrMidTurn.
+	Interject(ctx context.Context, pane *Pane, prompt string) (taken bool, err error)
+}
+
+// ErrMidTurn is an Interjector's refusal.
+var ErrMidTurn = errors.New("the agent is in a turn, where an approval could take the prompt's Enter for a yes; wait for the turn to end")
 
 // Checker is an agent that depends on files of the user's.
 type Checker interface {
@@ -112,6 +127,8 @@ type Pane struct {
 	History string
 	Title   string
 	Cursor  struct{ X, Y int }
+	// CursorShown is false while the program hides it.
+	CursorShown bool
 	// PID is the pane's first process. The agent is that or a descendant.
 	PID int
 	// Foreground names the process that has the terminal.
@@ -121,10 +138,24 @@ type Pane struct {
 
 	Workdir   string
 	CreatedAt time.Time
+	// SentAt is when a prompt was last submitted.
+	SentAt time.Time
 	// Pin is the conversation that a watcher last found the session in.
 	Pin string
 	// Env holds the program's Settings.
 	Env map[string]string
+}
+
+// Typed returns a composer's draft, unless it is only the agent's placeholder.
+// The cursor stands before a placeholder, and after the same words if typed.
+func (p *Pane) Typed(draft string, placeholder *regexp.Regexp) string {
+	if !placeholder.MatchString(draft) {
+		return draft
+	}
+	if y := p.Cursor.Y; y < len(p.Screen.Solid) && strings.HasSuffix(p.Screen.Solid[y], draft) && p.Screen.Styled && p.Cursor.X >= ansi.StringWidth(p.Screen.Solid[y]) {
+		return draft
+	}
+	return ""
 }
 
 // Reading is what a pane shows.

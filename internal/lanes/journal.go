@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -61,6 +62,9 @@ func (j *Journal) AtLeast(t time.Time) {
 	}
 }
 
+// Latest is the time as last set.
+func (j *Journal) Latest() time.Time { return j.report.Verdict.At }
+
 // Now is the activity as last set.
 func (j *Journal) Now() wire.Activity { return j.report.Verdict.Activity }
 
@@ -73,6 +77,12 @@ func (j *Journal) User(s string) {
 		v.Prompts = append(slices.Clone(v.Prompts[max(0, len(v.Prompts)-MaxTurns):]), Prompt{Digest: text.Digest(s), At: v.At})
 		j.reply = ""
 	}
+}
+
+// Dropped adds a message that the running turn was given, and will never take in.
+func (j *Journal) Dropped(s string, sentAt time.Time) {
+	j.Status("dropped with the turn, unread: " + s)
+	j.report.Verdict.Prompts = append(slices.Clone(j.report.Verdict.Prompts), Prompt{Digest: text.Digest(s), At: sentAt})
 }
 
 // Assistant adds what the agent said.
@@ -104,6 +114,7 @@ func (j *Journal) Failed(reason string) {
 // Interrupted ends a turn that was cut short.
 func (j *Journal) Interrupted() {
 	j.Status("turn interrupted")
+	j.report.Verdict.LastMessage = cmp.Or(text.Preview(j.reply), "turn interrupted")
 	j.endTurn(wire.Interrupted, j.reply)
 }
 

@@ -45,21 +45,23 @@ type Screen struct {
 	Rows
 	// Solid is Rows with dim text blanked: a placeholder or a suggestion is dim,
 	// and a draft is not. A capture without styles has nothing dim.
-	Solid Rows
+	Solid  Rows
+	Styled bool
 }
 
 // ParseScreen reads a capture, with or without styles.
 func ParseScreen(capture string) Screen {
 	plain, solid := capture, capture
-	if strings.Contains(capture, "\x1b") {
+	styled := strings.Contains(capture, "\x1b")
+	if styled {
 		plain, solid = separateDim(capture)
 	}
 	rows := splitRows(plain)
 	rows = rows[:rows.Last(func(row string) bool { return row != "" })+1]
 	if solid == plain {
-		return Screen{Rows: rows, Solid: rows}
+		return Screen{Rows: rows, Solid: rows, Styled: styled}
 	}
-	return Screen{Rows: rows, Solid: splitRows(solid)[:len(rows)]}
+	return Screen{Rows: rows, Solid: splitRows(solid)[:len(rows)], Styled: styled}
 }
 
 func splitRows(frame string) Rows {

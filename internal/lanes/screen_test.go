@@ -9,7 +9,7 @@ func TestParseScreenSeparatesDimText(t *testing.T) {
 	// The 2s in the colours are not the code for dim, and a style outlasts its line.
 	screen := ParseScreen("\x1b[38;2;2;2;2ma\x1b[48;5;2mb\x1b[2mc \nd\x1b[22me\x1b]8;;http://x\x1b\\f\n\n")
 	if !slices.Equal(screen.Rows, Rows{"abc", "def"}) || !slices.Equal(screen.Solid, Rows{"ab", " ef"}) {
-		t.Errorf("got %q", screen)
+		t.Errorf("got %#v", screen)
 	}
 }
 

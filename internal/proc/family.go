@@ -30,6 +30,16 @@ func Hold(pid int) *Family {
 	return f
 }
 
+// Adopt adds the processes that started with all of these variables, and their
+// descendants. It finds those that left the tree before it was held, on Linux.
+func (f *Family) Adopt(env map[string]string) {
+	for _, pid := range withEnv(env) {
+		f.members = append(f.members, Hold(pid).members...)
+	}
+	slices.SortFunc(f.members, func(a, b id) int { return a.pid - b.pid })
+	f.members = slices.Compact(f.members) // a second SIGTERM may mean more than the first
+}
+
 // End sends SIGTERM to the members still alive and returns once all are gone.
 // After grace it kills the survivors and any descendants they have gained.
 func (f *Family) End(grace time.Duration) {

@@ -34,3 +34,5 @@ func fromKinfo(info *unix.KinfoProc) process {
 		zombie: info.Proc.P_stat == zombie,
 	}
 }
+
+func withEnv(map[string]string) []int { return nil }

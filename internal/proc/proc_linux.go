@@ -2,7 +2,9 @@ package proc
 
 import (
 	"bytes"
+	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,6 +34,17 @@ func Getenv(pid int, key string) string {
 		}
 	}
 	return ""
+}
+
+func withEnv(env map[string]string) []int {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(listPids())), func(pid int) bool {
+		for key, value := range env {
+			if Getenv(pid, key) != value {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 func procPath(pid int, name string) string {

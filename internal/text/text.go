@@ -7,11 +7,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -107,13 +108,27 @@ func Reply(s string) string {
 	return strings.Clone(Clean(head))
 }
 
-// Digest identifies a message whatever an agent does to its white space.
+// Digest identifies a message whatever an agent does to its white space, its
+// invisible characters and the form of its accents.
 func Digest(s string) string {
-	h := sha256.New()
-	for word := range strings.FieldsSeq(s) {
-		_, _ = io.WriteString(h, word)
-	}
-	return hex.EncodeToString(h.Sum(nil)[:8])
+	sum := sha256.Sum256([]byte(norm.NFC.String(strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
+			return -1
+		}
+		return r
+	}, s))))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Skeleton keeps the characters that survive any wrapping, and any difference of
+// opinion between an agent and tmux about wide or combining ones.
+func Skeleton(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return -1
+	}, norm.NFC.String(s))
 }
 
 // Preview is the start of s, cleaned, on one line.

@@ -38,8 +38,7 @@ var (
 type Client struct {
 	// Path is the tmux executable.
 	Path string
-	// Environ is the environment of every tmux process. A server that we start
-	// keeps it as its global environment.
+	// Environ is the environment of every tmux process.
 	Environ []string
 	// Keys names the session variables that are read into Pane.Env.
 	Keys []string

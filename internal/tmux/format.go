@@ -17,11 +17,12 @@ const (
 	sentOption   = "@shed_sent" // on that pane: when a prompt was last submitted
 	noteOption   = "@shed_note" // on that pane: what one hub leaves for the next
 	historyLines = 200
+	onlyOurs     = "#{m:" + Prefix + "*,#{session_name}}"
 )
 
 var (
 	listFields = []string{"session_name", "pane_id", paneOption, "pane_tty", "pane_dead", "window_activity", "SHED_RC_KIND"}
-	paneFields = []string{"session_name", "pane_id", "pane_pid", "pane_dead", exitOption, "pane_synchronized", "pane_current_command", "pane_title", "cursor_x", "cursor_y", sentOption, noteOption}
+	paneFields = []string{"session_name", "pane_id", "pane_pid", "pane_dead", exitOption, "pane_synchronized", "pane_current_command", "pane_title", "cursor_x", "cursor_y", sentOption, noteOption, "cursor_flag"}
 )
 
 // format writes the commands of one read and parses their output. Every
@@ -34,7 +35,7 @@ type format struct {
 
 	// The rest is learnt from the head of the output.
 	server int
-	// shadowed are the keys that the global environment also sets. A format
+	// shadowed are the keys of ours that the global environment also sets. A format
 	// falls back to those, so a session must be asked whether it has its own.
 	shadowed []string
 	// escapesDollar is tmux 3.4, which prints "$x" as "\$x".
@@ -75,7 +76,7 @@ func (f *format) readHead(r *bufio.Reader) ([]listedPane, error) {
 				listed[i].Server = f.server
 			}
 			return listed, nil
-		} else if key, _, isSet := strings.Cut(line, "="); isSet && slices.Contains(f.keys, key) {
+		} else if key, _, isSet := strings.Cut(line, "="); isSet && strings.HasPrefix(key, "SHED_RC_") && slices.Contains(f.keys, key) {
 			f.shadowed = append(f.shadowed, key)
 		}
 	}
@@ -84,57 +85,57 @@ func (f *format) readHead(r *bufio.Reader) ([]listedPane, error) {
 // script gives each pane lines of its own, because an error skips the rest of
 // a line and no more. Each part of the output ends with a marker that names it.
 func (f *format) script(entries []Entry) string {
+	// tmux parses a script in time that grows with the square of its size, so from
+	// this many panes on, their fields come from one listing.
+	const many = 12
 	capture := "capture-pane -p"
 	if f.styled {
 		capture += " -e"
 	}
-	fields := f.join(slices.Concat(paneFields, f.keys))
+	record := f.nonce + "<pane:" + f.join(slices.Concat(paneFields, f.keys)) + ">" + f.nonce
 	var b strings.Builder
-	for _, e := range entries {
+	for i, e := range entries {
+		mark := func(name string) string {
+			return fmt.Sprintf("display -pt %s '%s<%s:%d>%[2]s'", e.ID, f.nonce, name, i)
+		}
 		for _, key := range f.shadowed {
-			fmt.Fprintf(&b, "show-environment -t %s %s ; display-message -p '%s<own:%[2]s>%[3]s'\n", e.ID, key, f.nonce)
+			fmt.Fprintf(&b, "show-environment -t %s %s ; %s\n", e.ID, key, mark(key))
 		}
 		if f.wantsHistory(e.kind) {
-			fmt.Fprintf(&b, "capture-pane -p -J -S -%d -t %s ; display-message -p '%s<history>%[3]s' ; ", historyLines, e.ID, f.nonce)
+			fmt.Fprintf(&b, "capture-pane -p -J -S -%d -t %s ; %s ; ", historyLines, e.ID, mark("history"))
 		}
-		fmt.Fprintf(&b, "%s -t %s ; display-message -p -t %[2]s '%s<pane:%s>%[3]s'\n", capture, e.ID, f.nonce, fields)
+		fmt.Fprintf(&b, "%s -t %s ; %s\n", capture, e.ID, mark("screen"))
+		if len(entries) < many {
+			fmt.Fprintf(&b, "display -pt %s '%s'\n", e.ID, record)
+		}
 	}
-	fmt.Fprintf(&b, "display-message -p '%s<end>%[1]s'\n", f.nonce)
+	if len(entries) >= many {
+		fmt.Fprintf(&b, "list-panes -a -f '%s' -F '%s'\n", onlyOurs, record)
+	}
+	fmt.Fprintf(&b, "display -p '%s<end>%[1]s'\n", f.nonce)
 	return b.String()
 }
 
 // parseBody reads the script's output, and reports whether it reached the end.
 func (f *format) parseBody(body string, asked []Entry, at time.Time) (panes []Pane, whole bool) {
-	var history string
-	var own []string
+	parts := map[string]string{} // by marker
 	for {
 		printed, rest, _ := strings.Cut(body, f.nonce+"<")
 		marker, rest, found := strings.Cut(rest, ">"+f.nonce+"\n")
-		if !found {
-			return nil, false
+		if !found || marker == "end" {
+			return panes, found
 		}
 		body = rest
-		switch name, detail, _ := strings.Cut(marker, ":"); name {
-		case "end":
-			return panes, true
-		case "own":
-			own = append(own, detail)
-		case "history":
-			history = printed
-		case "pane":
-			if pane, ok := f.parsePane(detail, asked, own); ok {
-				if !pane.orphaned {
-					pane.Screen, pane.History = printed, history
-				}
-				pane.At = at
-				panes = append(panes, pane)
-			}
-			history, own = "", nil
+		if record, found := strings.CutPrefix(marker, "pane:"); !found {
+			parts[marker] = printed
+		} else if pane, ok := f.parsePane(record, asked, parts); ok {
+			pane.At = at
+			panes = append(panes, pane)
 		}
 	}
 }
 
-func (f *format) parsePane(record string, asked []Entry, own []string) (Pane, bool) {
+func (f *format) parsePane(record string, asked []Entry, parts map[string]string) (Pane, bool) {
 	if f.escapesDollar {
 		record = escapedDollar().ReplaceAllString(record, "$1")
 	}
@@ -144,9 +145,12 @@ func (f *format) parsePane(record string, asked []Entry, own []string) (Pane, bo
 		return Pane{}, false
 	}
 	i := slices.IndexFunc(asked, func(e Entry) bool { return e.ID == v[1] && e.Session == v[0] && e.Server == f.server })
-	if i < 0 {
+	suffix := ":" + strconv.Itoa(i)
+	screen, captured := parts["screen"+suffix]
+	if !captured {
 		return Pane{}, false // renamed, or another server's pane with the same id
 	}
+	delete(parts, "screen"+suffix) // a window that is linked twice is listed twice
 	pane := Pane{Entry: asked[i], Exit: v[4], synchronized: v[5] == "1", Command: v[6], Title: v[7], Env: map[string]string{}}
 	pane.PID, _ = strconv.Atoi(v[2])
 	pane.Cursor.X, _ = strconv.Atoi(v[8])
@@ -154,10 +158,15 @@ func (f *format) parsePane(record string, asked []Entry, own []string) (Pane, bo
 	if sent, err := strconv.ParseInt(v[10], 10, 64); err == nil {
 		pane.SentAt = time.UnixMilli(sent)
 	}
-	pane.Note = v[11]
+	pane.Note, pane.CursorShown = v[11], v[12] == "1"
 	pane.Closed = v[3] == "1" || pane.orphaned
+	if !pane.orphaned {
+		// The hub keeps these, and must not keep every other pane's along with them.
+		pane.Screen, pane.History = strings.Clone(screen), strings.Clone(parts["history"+suffix])
+	}
 	for i, key := range f.keys {
-		if value := v[len(paneFields)+i]; value != "" && (!slices.Contains(f.shadowed, key) || slices.Contains(own, key)) {
+		_, own := parts[key+suffix]
+		if value := v[len(paneFields)+i]; value != "" && (own || !slices.Contains(f.shadowed, key)) {
 			pane.Env[key] = value
 		}
 	}

@@ -38,8 +38,14 @@ func (c *Client) Press(ctx context.Context, pane *Pane, key string) error {
 
 // Submit presses Enter on a prompt, and records when.
 func (c *Client) Submit(ctx context.Context, pane *Pane) error {
-	stamp := fmt.Sprintf("set-option -p -t %s %s %d", pane.ID, sentOption, time.Now().UnixMilli())
-	return c.guarded(ctx, pane, "", append(press(pane, "Enter"), stamp), nil)
+	return c.guarded(ctx, pane, "", append(press(pane, "Enter"), stamp(pane)), nil)
+}
+
+// Stamp records that a prompt has been submitted in some other way.
+func (c *Client) Stamp(ctx context.Context, pane *Pane) error { return c.run(ctx, stamp(pane)) }
+
+func stamp(pane *Pane) string {
+	return fmt.Sprintf("set-option -p -t %s %s %d", pane.ID, sentOption, time.Now().UnixMilli())
 }
 
 func press(pane *Pane, key string) []string {

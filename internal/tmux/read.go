@@ -44,6 +44,8 @@ type Pane struct {
 	// Screen is the visible frame.
 	Screen string
 	Cursor struct{ X, Y int }
+	// CursorShown is false while the program hides it.
+	CursorShown bool
 	// History is the scrollback and the frame, with wrapped lines joined.
 	History string
 	// SentAt is when Submit was last called, and Note what SetNote was last given.
@@ -71,7 +73,7 @@ func (c *Client) All(ctx context.Context) ([]Pane, error) {
 // Survey lists every session and reads those that choose picks, in one process.
 // Without a server, choose is given an empty list.
 func (c *Client) Survey(ctx context.Context, choose func(listed []Entry) []Entry) ([]Pane, error) {
-	panes, err := c.read(ctx, query{list: []string{"list-panes", "-a", "-f", "#{m:" + Prefix + "*,#{session_name}}"}, choose: choose})
+	panes, err := c.read(ctx, query{list: []string{"list-panes", "-a", "-f", onlyOurs}, choose: choose})
 	if errors.Is(err, ErrNoSession) {
 		choose(nil)
 		return nil, nil

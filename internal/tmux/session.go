@@ -42,7 +42,7 @@ func (c *Client) Create(ctx context.Context, spec Spec) error {
 		// The directory comes from the client because -c would expand formats in
 		// it, and PATH because tmux prefers the client's to the session's.
 		cmd.Dir = spec.Dir
-		cmd.Env = append(slices.Clone(cmd.Env), "PWD="+spec.Dir)
+		cmd.Env = append(slices.DeleteFunc(slices.Clone(cmd.Env), particular), "PWD="+spec.Dir)
 		if path := spec.Env["PATH"]; path != "" {
 			cmd.Env = append(cmd.Env, "PATH="+path)
 		}
@@ -62,6 +62,13 @@ func (c *Client) Create(ctx context.Context, spec Spec) error {
 			return err
 		}
 	}
+}
+
+// particular reports a setting that is this caller's own. A server that we start
+// would hand it to every later session.
+func particular(setting string) bool {
+	general := []string{"HOME=", "USER=", "LOGNAME=", "SHELL=", "PATH=", "LANG=", "LC_", "TZ=", "TERM", "TMPDIR=", "TMUX_", "XDG_", "LD_LIBRARY_PATH="}
+	return !slices.ContainsFunc(general, func(prefix string) bool { return strings.HasPrefix(setting, prefix) })
 }
 
 // createScript is one line, so that nothing can happen between its commands.

@@ -21,7 +21,7 @@ func newClient(t *testing.T) (*rig.World, *Client) {
 	path, err := exec.LookPath("tmux")
 	must(t, err)
 	w := rig.New(t)
-	return w, &Client{Path: path, Environ: w.Env(), Keys: []string{"A", "B"}, WantsHistory: func(string) bool { return true }}
+	return w, &Client{Path: path, Environ: w.Env(), Keys: []string{"A", "SHED_RC_A", "SHED_RC_B"}, WantsHistory: func(string) bool { return true }}
 }
 
 func must(t *testing.T, err error) {
@@ -81,11 +81,11 @@ func TestTextStaysText(t *testing.T) {
 
 func TestGlobalVariablesAreNotTheSessions(t *testing.T) {
 	w, c := newClient(t)
-	must(t, c.Create(t.Context(), Spec{Name: "rc-a", Dir: w.Home, Env: map[string]string{"A": "same"}, Argv: []string{"cat"}}))
-	w.Tmux("set-environment", "-g", "A", "same", ";", "set-environment", "-g", "B", "global")
+	must(t, c.Create(t.Context(), Spec{Name: "rc-a", Dir: w.Home, Env: map[string]string{"SHED_RC_A": "same"}, Argv: []string{"cat"}}))
+	w.Tmux("set-environment", "-g", "SHED_RC_A", "same", ";", "set-environment", "-g", "SHED_RC_B", "global")
 	panes, err := c.All(t.Context())
 	must(t, err)
-	if got := fmt.Sprint(panes[0].Env); got != "map[A:same]" {
+	if got := fmt.Sprint(panes[0].Env); got != "map[SHED_RC_A:same]" {
 		t.Errorf("got %s", got)
 	}
 }

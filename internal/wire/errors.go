@@ -68,6 +68,8 @@ func (c Code) Errorf(format string, args ...any) error {
 type Error struct {
 	Code    Code   `json:"error"`
 	Message string `json:"message"`
+	// Uncertain means that the agent was sent the request, and may yet carry it out.
+	Uncertain bool `json:"uncertain,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }

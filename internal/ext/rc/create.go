@@ -46,7 +46,7 @@ func (m *Machine) Create(ctx context.Context, o Options) (*wire.Session, error) 
 		return nil, err
 	}
 	metadata := o.metadata(began)
-	request := lanes.Request{Kind: kind.Name, ID: metadata[keyID], Name: o.Name, Mode: o.Mode, Home: m.Home, StateDir: m.StateDir, Getenv: func(key string) string { return env[key] }}
+	request := lanes.Request{Kind: kind.Name, ID: metadata[IDKey], Name: o.Name, Mode: o.Mode, Home: m.Home, StateDir: m.StateDir, Getenv: func(key string) string { return env[key] }}
 	if request.Workdir, err = filepath.EvalSymlinks(o.Workdir); err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (m *Machine) Create(ctx context.Context, o Options) (*wire.Session, error) 
 
 func (o *Options) metadata(now time.Time) map[string]string {
 	metadata := map[string]string{
-		keyVersion: metadataVersion, keyID: uuid.NewString(), keyKind: o.Kind, keyName: o.Name, keyWorkdir: o.Workdir,
+		keyVersion: metadataVersion, IDKey: uuid.NewString(), keyKind: o.Kind, keyName: o.Name, keyWorkdir: o.Workdir,
 		keyCreatedBy: o.CreatedBy, keyCreatedAt: wire.Stamp(now), SlugKey: o.Slug,
 	}
 	if o.Target != "" {

@@ -56,6 +56,9 @@ func (t *Terminal) deliver(ctx context.Context, d Delivery) error {
 	if s.Reading.Composer.Blind {
 		return t.typeBlind(ctx, pieces)
 	}
+	if taken, err := t.interject(ctx, d.Text); taken || err != nil {
+		return err
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	named := func() string { return "" }
@@ -72,6 +75,19 @@ func (t *Terminal) deliver(ctx context.Context, d Delivery) error {
 		_ = t.machine.Pin(ctx, s, id) // the text has arrived, whatever becomes of this
 	}
 	return nil
+}
+
+func (t *Terminal) interject(ctx context.Context, prompt string) (taken bool, err error) {
+	if agent, ok := t.session.Kind.Agent.(lanes.Interjector); ok {
+		taken, err = agent.Interject(ctx, t.session.Pane, prompt)
+	}
+	if errors.Is(err, lanes.ErrMidTurn) {
+		return false, Errorf(ErrRefused, "%v", err)
+	}
+	if taken {
+		_ = t.tmux.Stamp(ctx, t.session.Source) // the text has arrived, whatever becomes of this
+	}
+	return taken, err
 }
 
 func pastes(kind *Kind, prompt string) ([]string, error) {

@@ -24,6 +24,9 @@ func (m *Machine) Kill(ctx context.Context, slug string) error {
 	var family *proc.Family
 	if s.Info.Managed && s.Kind.isAgent() && !s.Source.Closed {
 		family = proc.Hold(s.Source.PID)
+		if s.Info.ID != "" {
+			family.Adopt(map[string]string{IDKey: s.Info.ID, "TMUX_PANE": s.Source.ID})
+		}
 	}
 	client, _ := m.Tmux() // Look has found it
 	if err := client.Kill(ctx, s.Source); err != nil {

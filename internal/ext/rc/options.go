@@ -123,7 +123,7 @@ func CheckPrompt(prompt string) (string, error) {
 		return "", Errorf(ErrInvalid, "cannot send the prompt: %v", err)
 	}
 	if text.Blank(prompt) {
-		return "", Errorf(ErrInvalid, "the prompt is empty; pipe it to stdin")
+		return "", Errorf(ErrInvalid, "the prompt is empty; give some text")
 	}
 	return prompt, nil
 }

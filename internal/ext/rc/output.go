@@ -7,7 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/text"
 )
 
 // echoless is how long a command may change nothing on the screen, as a second
@@ -24,13 +27,20 @@ func (m *Machine) Output(ctx context.Context, before *Session, command string) (
 		reader = "bash"
 	}
 	sent, prompts := time.Now(), 0
+	screen, stillSince := before.Source.Screen, sent
 	s, _, err := m.await(ctx, &before.Info, math.MaxInt64, func(s *Session) bool {
-		moved := s.Source.Screen != before.Source.Screen || time.Since(sent) > echoless
+		if s.Source.Screen != screen {
+			screen, stillSince = s.Source.Screen, time.Now()
+		}
+		moved := screen != before.Source.Screen || time.Since(sent) > echoless
 		prompts++
 		if !moved || s.Pane.Foreground != reader || s.free() != nil || cursorRow(s.Pane) == "" || s.Source.LineBuffered() {
 			prompts = 0
 		}
-		return prompts == 2 || s.Pane.Dead
+		// The command may have started a REPL, or left one.
+		atOtherPrompt := time.Since(stillSince) > echoless && otherPrompt().MatchString(cursorRow(s.Pane)) &&
+			s.Pane.Cursor.X == ansi.StringWidth(cursorRow(s.Pane))+1
+		return prompts == 2 || atOtherPrompt || s.Pane.Dead
 	})
 	if err != nil {
 		return "", err
@@ -40,8 +50,14 @@ func (m *Machine) Output(ctx context.Context, before *Session, command string) (
 	}
 	client, _ := m.Tmux() // s came from it
 	scrollback, err := client.Scrollback(ctx, s.Source)
-	return printedAfter(lanes.ParseScreen(scrollback).Rows, cursorRow(before.Pane), command), err
+	printed, whole := printedAfter(lanes.ParseScreen(scrollback).Rows, cursorRow(before.Pane), command)
+	if !whole && printed != "" {
+		m.Warn("the start of the output may be missing, as the terminal no longer holds the command; send long output to a file")
+	}
+	return printed, err
 }
+
+var otherPrompt = lanes.Pattern(`(^|\D)%$|[$#>❯]$`)
 
 func cursorRow(pane *lanes.Pane) string {
 	if pane.Cursor.Y >= len(pane.Screen.Rows) {
@@ -51,18 +67,18 @@ func cursorRow(pane *lanes.Pane) string {
 }
 
 // printedAfter returns the rows between the command's echo and the last prompt.
-func printedAfter(rows lanes.Rows, prompt, command string) string {
+func printedAfter(rows lanes.Rows, prompt, command string) (printed string, whole bool) {
 	if len(rows) == 0 {
-		return ""
+		return "", false
 	}
 	rows, last := slices.Clone(rows[:len(rows)-1]), rows[len(rows)-1]
 	lines := strings.Split(command, "\n")
-	typed := skeleton(lines[0])
+	typed := text.Skeleton(lines[0])
 	echo := rows.Last(func(row string) bool {
-		return strings.HasSuffix(skeleton(row), skeleton(prompt)+typed) && strings.Contains(row, prompt) || overdrawn(row, prompt, lines[0])
+		return strings.HasSuffix(text.Skeleton(row), text.Skeleton(prompt)+typed) && strings.Contains(row, prompt) || overdrawn(row, prompt, lines[0])
 	})
 	if echo < 0 { // it was typed ahead, or the prompt holds the time
-		echo = rows.Last(func(row string) bool { return typed != "" && strings.HasSuffix(skeleton(row), typed) })
+		echo = rows.Last(func(row string) bool { return typed != "" && strings.HasSuffix(text.Skeleton(row), typed) })
 	}
 	unended := beforePrompt(last, prompt, rows)
 	if echo >= 0 {
@@ -71,7 +87,7 @@ func printedAfter(rows lanes.Rows, prompt, command string) string {
 	if unended != "" {
 		rows = append(rows, unended)
 	}
-	return strings.Join(rows, "\n")
+	return strings.Join(rows, "\n"), echo >= 0
 }
 
 // overdrawn reports whether a row has the command in the midst of the prompt.

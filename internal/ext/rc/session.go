@@ -18,7 +18,6 @@ import (
 const (
 	keyPrefix    = "SHED_RC_"
 	keyVersion   = keyPrefix + "V"
-	keyID        = keyPrefix + "ID"
 	keyName      = keyPrefix + "DISPLAY_NAME"
 	keyKind      = keyPrefix + "KIND"
 	keyWorkdir   = keyPrefix + "WORKDIR"
@@ -26,13 +25,14 @@ const (
 	keyCreatedAt = keyPrefix + "CREATED_AT"
 	keyTarget    = keyPrefix + "TARGET"
 	keyPin       = keyPrefix + "AGENT_SESSION"
-	// SlugKey tells a hook which session it runs in.
+	// SlugKey and IDKey tell a hook which session it runs in.
+	IDKey   = keyPrefix + "ID"
 	SlugKey = keyPrefix + "SLUG"
 
 	metadataVersion = "2"
 )
 
-var metadataKeys = []string{keyVersion, keyID, keyName, keyKind, keyWorkdir, keyCreatedBy, keyCreatedAt, keyTarget, keyPin}
+var metadataKeys = []string{keyVersion, IDKey, keyName, keyKind, keyWorkdir, keyCreatedBy, keyCreatedAt, keyTarget, keyPin}
 
 var (
 	managedVersion = lanes.Pattern(`^0*([2-9]|[1-9]\d+)$`)
@@ -56,9 +56,9 @@ func Describe(source tmux.Pane) *Session {
 	info := describeMetadata(source.Session, source.Env)
 	kind, _ := kindNamed(info.Kind)
 	pane := &lanes.Pane{
-		Screen: lanes.ParseScreen(source.Screen), Title: source.Title, Cursor: source.Cursor,
+		Screen: lanes.ParseScreen(source.Screen), Title: source.Title, Cursor: source.Cursor, CursorShown: source.CursorShown,
 		PID: source.PID, Foreground: source.Command, Dead: source.Closed || source.Exit != "",
-		Workdir: info.Workdir, Env: source.Env, Pin: strings.TrimSpace(source.Env[keyPin]),
+		SentAt: source.SentAt, Workdir: info.Workdir, Env: source.Env, Pin: strings.TrimSpace(source.Env[keyPin]),
 	}
 	pane.CreatedAt, _ = time.Parse(time.RFC3339Nano, info.CreatedAt)
 	if kind.HasURL {
@@ -85,7 +85,7 @@ func describeMetadata(session string, env map[string]string) wire.Session {
 	if kind, _ := kindNamed(info.Kind); kind.Structured {
 		info.Lane = wire.LaneStructured
 	}
-	info.ID, info.DisplayName, info.Workdir = get(keyID), get(keyName), get(keyWorkdir)
+	info.ID, info.DisplayName, info.Workdir = get(IDKey), get(keyName), get(keyWorkdir)
 	info.CreatedBy, info.TargetLabel = get(keyCreatedBy), get(keyTarget)
 	if _, err := time.Parse(time.RFC3339Nano, get(keyCreatedAt)); err == nil && strings.HasSuffix(get(keyCreatedAt), "Z") {
 		info.CreatedAt = get(keyCreatedAt)

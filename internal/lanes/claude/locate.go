@@ -23,7 +23,7 @@ const transcriptSuffix = ".jsonl"
 type status struct {
 	SessionID string `json:"sessionId"`
 	Cwd       string `json:"cwd"`
-	// Status is idle, busy or waiting.
+	// Status is busy, waiting, idle, or shell: idle with a command in the background.
 	Status     string `json:"status"`
 	WaitingFor string `json:"waitingFor"`
 	StartedAt  int64  `json:"startedAt"`

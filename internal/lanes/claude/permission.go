@@ -3,7 +3,10 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"strings"
+
+	"shed-ext-rc/internal/text"
 
 	"github.com/tidwall/gjson"
 
@@ -37,6 +40,16 @@ func (r *request) ask() lanes.Ask {
 		ask.Summary += " (for a sub-agent, in the terminal)"
 	}
 	return ask
+}
+
+// shownIn reports whether a dialog may be this request's.
+func (r *request) shownIn(dialog *lanes.Dialog) bool {
+	const enough = 200
+	if r.tool == questionTool || dialog.Kind == lanes.Question {
+		return r.tool == questionTool && dialog.Kind == lanes.Question
+	}
+	gist := text.Skeleton(cmp.Or(r.input.Get("command").Str, filepath.Base(r.input.Get("file_path").Str)))
+	return strings.Contains(text.Skeleton(dialog.Summary), gist[:min(len(gist), enough)])
 }
 
 // detail is all that the call would do.

@@ -81,10 +81,7 @@ func readTUI(pane *lanes.Pane, started bool) lanes.Reading {
 		if slices.ContainsFunc(box.Above.Tail(2), deferredAsk().MatchString) {
 			return lanes.AtDialog(lanes.Approval, summary(box.Above[box.Above.Last(lanes.IsRule)+1:]))
 		}
-		if placeholder().MatchString(box.Draft) {
-			box.Draft = ""
-		}
-		return lanes.AtComposer(box.Draft, box.Below.Has("esc to interrupt"))
+		return lanes.AtComposer(pane.Typed(box.Draft, placeholder()), box.Below.Has("esc to interrupt"))
 	}
 	// A dialog hangs from a rule, and all above that is conversation. The bottom
 	// row may be another rule, which carries the session's name.

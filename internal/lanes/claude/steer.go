@@ -96,6 +96,7 @@ func (w *liveWatcher) settle(r *request, decision wire.Decision, reply []byte) {
 // releaseAnswered lets go of the requests that the person has said yes to, which
 // only claude's moving on shows. It returns when to look again.
 func (w *liveWatcher) releaseAnswered() (recheck <-chan time.Time) {
+	w.releasePassed(w.pane)
 	var next time.Time
 	for _, r := range slices.Clone(w.requests) {
 		at, known := w.status.movedOn(r.At)
@@ -109,6 +110,21 @@ func (w *liveWatcher) releaseAnswered() (recheck <-chan time.Time) {
 	return recheck
 }
 
+// releasePassed lets go of the requests before the one that the dialog shows.
+// With dialogs queued, nothing else tells of a yes.
+func (w *liveWatcher) releasePassed(pane *lanes.Pane) {
+	dialog := Live{}.Read(pane).Dialog
+	if dialog == nil {
+		return
+	}
+	shown := slices.IndexFunc(w.requests, func(r *request) bool { return r.shownIn(dialog) })
+	for _, r := range slices.Clone(w.requests[:max(0, shown)]) {
+		if holdable(r.Hook) {
+			w.settle(r, "", nil)
+		}
+	}
+}
+
 // callEnded covers a yes that another dialog follows at once.
 func (w *liveWatcher) callEnded(c call, at time.Time) {
 	if i := slices.IndexFunc(w.requests, func(r *request) bool {
@@ -120,6 +136,15 @@ func (w *liveWatcher) callEnded(c call, at time.Time) {
 
 // respond has an open request's hook print a verdict.
 func (w *liveWatcher) respond(ctx context.Context, id string, decision wire.Decision, judge func(*request) (verdict, error)) error {
+	var queued bool
+	if _ = w.inbox.Do(ctx, func() error { queued = len(w.requests) > 1; return nil }); queued {
+		err := w.host.Operate(ctx, func(terminal lanes.Terminal) error {
+			return w.inbox.Do(ctx, func() error { w.releasePassed(terminal.Pane()); return nil })
+		})
+		if err != nil {
+			return err
+		}
+	}
 	return w.inbox.Do(ctx, func() error {
 		w.update()
 		i := slices.IndexFunc(w.requests, func(r *request) bool { return r.ID == id })
@@ -164,7 +189,7 @@ func (w *liveWatcher) Turn(ctx context.Context, _ *lanes.Pane, message string) (
 func (w *liveWatcher) Interrupt(ctx context.Context) error {
 	return w.host.Operate(ctx, func(terminal lanes.Terminal) error {
 		var busy bool
-		if err := w.inbox.Do(ctx, func() error { w.update(); busy = w.status.Status == "busy"; return nil }); err != nil {
+		if err := w.inbox.Do(ctx, func() error { w.update(); busy = w.inTurn(); return nil }); err != nil {
 			return err
 		}
 		if busy && !inTurn(terminal.Pane()) {
@@ -189,6 +214,12 @@ func (w *liveWatcher) Interrupt(ctx context.Context) error {
 		if restored, err := terminal.Await(ctx, restorePatience, hasDraft); !restored {
 			return err
 		}
+		_ = w.inbox.Do(ctx, func() error { // no record will tell of it
+			w.update()
+			w.fold.AtLeast(time.Now())
+			w.fold.abandon()
+			return nil
+		})
 		if err := terminal.Press(ctx, "C-c"); err != nil {
 			return err
 		}

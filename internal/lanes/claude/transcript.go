@@ -28,7 +28,12 @@ type transcript struct {
 	// open means that a turn has begun and not ended, and answered that the model
 	// has had its last word in it. A hook may yet make it go on.
 	open, answered bool
-	calls          []call
+	// silent means that the open turn has no output yet, and batch that it took
+	// its prompts from the queue, which may have held several.
+	silent, batch bool
+	// endedAt is when the last turn did.
+	endedAt time.Time
+	calls   []call
 	// onResult, if set, hears of each call that ends.
 	onResult func(c call, at time.Time)
 }
@@ -54,6 +59,8 @@ func (t *transcript) Record(record gjson.Result, now time.Time) {
 		fold = t.system
 	case "attachment":
 		fold = t.attachment
+	case "queue-operation":
+		t.batch = record.Get("operation").Str == "dequeue" && (!t.open || t.answered)
 	}
 	if fold != nil && !record.Get("isSidechain").Bool() {
 		t.At(lanes.RecordTime(record.Get("timestamp"), now))
@@ -77,7 +84,7 @@ func (t *transcript) work() { t.open, t.answered = true, false }
 
 // end closes the turn with one of the journal's endings.
 func (t *transcript) end(ending func()) {
-	t.open, t.answered, t.calls = false, false, nil
+	t.open, t.answered, t.silent, t.calls, t.endedAt = false, false, false, nil, t.Latest()
 	ending()
 }
 
@@ -111,9 +118,10 @@ func (t *transcript) user(record gjson.Result) {
 			t.User(strings.TrimSpace(match[1] + " " + match[2]))
 		}
 	default:
-		if t.answered {
+		if t.answered || t.silent && !t.batch {
 			t.abandon()
 		}
+		t.silent = t.silent || !t.open
 		t.prompt(said, record.Get("origin.kind").Str)
 	}
 }
@@ -153,6 +161,7 @@ func (t *transcript) assistant(record gjson.Result) {
 		return
 	}
 	t.work()
+	t.silent, t.batch = false, false
 	for _, block := range message.Get("content").Array() {
 		switch block.Get("type").Str {
 		case "thinking":

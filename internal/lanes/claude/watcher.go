@@ -159,15 +159,20 @@ func (w *watcher) settleActivity(now time.Time) {
 		w.timer.Reset(w.hookLag)
 	case w.status.asking():
 		activity = wire.NeedsApproval
-	case w.status.Status == "busy":
+	case w.inTurn():
 		activity = wire.Working
 	}
-	if w.status.Status != "idle" || !w.fold.open {
+	if w.status.Status == "busy" || w.status.Status == "waiting" || !w.fold.open {
 		w.idleSince = time.Time{}
 	} else if w.awaitsTranscript(now) {
 		activity = wire.Working
 	}
 	w.fold.Set(activity)
+}
+
+// inTurn leaves out a claude that is busy only with a sub-agent in the background.
+func (w *watcher) inTurn() bool {
+	return w.status.Status == "busy" && (w.fold.open || !w.fold.endedAt.After(time.UnixMilli(w.status.UpdatedAt)))
 }
 
 // awaitsTranscript is for a claude that is idle while its transcript is still in a turn.

@@ -43,8 +43,8 @@ type liveWatcher struct {
 	requests []*request
 	// patches are the edits under way by item, since a request names none.
 	patches map[string]string
-	// stale counts the sub-agents' requests that we have answered, whose dialogs stay up.
-	stale int
+	// stale means that we have answered a sub-agent's request, whose dialog stays up.
+	stale bool
 }
 
 const (

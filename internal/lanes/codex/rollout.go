@@ -32,6 +32,33 @@ type rollout struct {
 	// last is the latest text row, and the type of record that it came from.
 	last  struct{ text, source string }
 	calls []*call
+	// unread are the hub's messages that no record has shown yet. Codex drops those
+	// that are waiting for a tool call when the turn is interrupted.
+	unread []steered
+}
+
+type steered struct {
+	message string
+	at      time.Time
+}
+
+func (r *rollout) read(message string) {
+	if i := slices.IndexFunc(r.unread, func(s steered) bool { return text.Digest(s.message) == text.Digest(message) }); i >= 0 {
+		r.unread = slices.Delete(r.unread, i, i+1)
+	}
+}
+
+func (r *rollout) user(message string) {
+	r.read(message)
+	r.User(message)
+}
+
+func (r *rollout) aborted() {
+	for len(r.unread) > 0 && r.unread[0].at.Before(r.Latest()) {
+		r.Dropped(r.unread[0].message, r.unread[0].at)
+		r.unread = r.unread[1:]
+	}
+	r.Interrupted()
 }
 
 // call is a tool call. Codex may log its result twice: as an item, and then as
@@ -73,13 +100,13 @@ func (r *rollout) Record(record gjson.Result, now time.Time) {
 			r.Completed()
 		}
 	case "turn_aborted":
-		r.Interrupted()
+		r.aborted()
 	case "error":
 		r.Status(payload.Get("message").Str)
 	case "context_compacted":
 		r.Status("context compacted")
 	case "user_message":
-		r.say(r.User, payload.Get("message").Str, kind)
+		r.say(r.user, payload.Get("message").Str, kind)
 	case "agent_message":
 		r.say(r.Assistant, payload.Get("message").Str, kind)
 	case "agent_reasoning":
@@ -114,7 +141,7 @@ func (r *rollout) say(add func(string), words, source string) {
 func (r *rollout) item(item gjson.Result) {
 	switch kind := item.Get("type").Str; kind {
 	case "UserMessage":
-		r.say(r.User, lanes.JoinText(item.Get("content"), "\n"), fromItem)
+		r.say(r.user, lanes.JoinText(item.Get("content"), "\n"), fromItem)
 	case "AgentMessage":
 		r.say(r.Assistant, lanes.JoinText(item.Get("content"), ""), fromItem)
 	case "Plan":

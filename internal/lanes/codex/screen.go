@@ -32,6 +32,7 @@ func (Agent) Read(pane *lanes.Pane) lanes.Reading {
 	started, asking := threadPrefix(pane.Title) != "", titleAsks().MatchString(pane.Title)
 	var reading lanes.Reading
 	if box, found := composer(pane.Screen); found && !asking {
+		box.Draft = pane.Typed(box.Draft, placeholder())
 		reading = readComposer(box, started)
 	} else {
 		reading = readDialog(pane.Screen.Rows, started, asking)
@@ -66,9 +67,6 @@ func readComposer(box lanes.Box, started bool) lanes.Reading {
 	// Until the model's line appears under it, the composer is only a picture.
 	if !started && !box.Below.Has(" · ", "context left") {
 		return lanes.Reading{State: wire.Starting}
-	}
-	if placeholder().MatchString(box.Draft) {
-		box.Draft = ""
 	}
 	busy := box.Below.Has("esc to interrupt") || slices.ContainsFunc(box.Above.Tail(8), statusRow().MatchString)
 	return lanes.AtComposer(box.Draft, busy)

@@ -46,6 +46,10 @@ func (w *liveWatcher) Turn(ctx context.Context, pane *lanes.Pane, message string
 			return err
 		})
 	}
+	sent := steered{message, time.Now()}
+	if err := w.inbox.Do(ctx, func() error { w.fold.unread = append(w.fold.unread, sent); return nil }); err != nil {
+		return "", err
+	}
 	err = w.inThread(ctx, pane, func(conn *connection, thread string) error {
 		started, err := conn.call(ctx, "turn/start", object{"threadId": thread, "input": []object{{"type": "text", "text": message}}})
 		id = started.Get("turn.id").Str
@@ -53,8 +57,10 @@ func (w *liveWatcher) Turn(ctx context.Context, pane *lanes.Pane, message string
 	})
 	if err == nil {
 		w.lastTurn.Store(&id)
+		return id, nil
 	}
-	return id, err
+	_ = w.inbox.Do(context.WithoutCancel(ctx), func() error { w.fold.read(message); return nil })
+	return "", err
 }
 
 // Interrupt implements lanes.Steerer. With no turn running there is nothing to do.
@@ -110,7 +116,7 @@ func (w *liveWatcher) respond(ctx context.Context, id string, decision wire.Deci
 			return err
 		}
 		if r.decision = decision; !strings.HasPrefix(r.thread, w.thread) {
-			w.stale++
+			w.stale = true
 		}
 		return nil
 	})
@@ -125,25 +131,18 @@ func (w *liveWatcher) respond(ctx context.Context, id string, decision wire.Deci
 	}
 }
 
-// dismissStale closes the dialogs of requests that are no longer open. It uses
-// the key that refuses, so that a new one in their place would not be approved.
+// dismissStale closes the dialogs of requests that are no longer open. Escape
+// cannot approve a new one in their place, but it closes all that are queued, so
+// it waits until none is open.
 func (w *liveWatcher) dismissStale(ctx context.Context) {
-	if w.stale == 0 || len(w.requests) > 0 || !asksForSubAgent(w.pane) {
+	if !w.stale || len(w.requests) > 0 || !asksForSubAgent(w.pane) {
 		return
 	}
-	w.stale--
 	_ = w.host.Operate(ctx, func(terminal lanes.Terminal) error { // failing that, a person can
-		before := terminal.Pane()
-		if !asksForSubAgent(before) || summary(before.Screen.Rows) != summary(w.pane.Screen.Rows) {
+		if w.pane = terminal.Pane(); !asksForSubAgent(w.pane) || len(w.messages) > 0 {
 			return nil
 		}
-		if err := terminal.Press(ctx, "Escape"); err != nil {
-			return err
-		}
-		_, err := terminal.Await(ctx, time.Second, func(pane *lanes.Pane) bool {
-			w.pane = pane
-			return summary(pane.Screen.Rows) != summary(before.Screen.Rows)
-		})
-		return err
+		w.stale = false
+		return terminal.Press(ctx, "Escape")
 	})
 }

@@ -3,6 +3,7 @@
 package cursor
 
 import (
+	"context"
 	"strings"
 
 	"shed-ext-rc/internal/lanes"
@@ -35,4 +36,12 @@ func (Agent) Pastes(prompt string) ([]string, error) {
 		prompt = " " + prompt
 	}
 	return []string{prompt + " "}, nil
+}
+
+// Interject implements lanes.Interjector. Cursor has no way in but its terminal.
+func (a Agent) Interject(_ context.Context, pane *lanes.Pane, _ string) (bool, error) {
+	if a.Read(pane).Busy {
+		return false, lanes.ErrMidTurn
+	}
+	return false, nil
 }

@@ -40,10 +40,7 @@ func (Agent) Read(pane *lanes.Pane) lanes.Reading {
 	// A blank row parts the draft from the model and the directory.
 	end := max(prompt+1, screen.Last(func(row string) bool { return row == "" }))
 	draft := strings.TrimSpace(strings.Replace(screen.Draft(prompt, end, glyph), busyHint, "", 1))
-	if placeholder().MatchString(draft) {
-		draft = ""
-	}
-	return lanes.AtComposer(draft, strings.HasSuffix(screen.Rows[prompt], busyHint))
+	return lanes.AtComposer(pane.Typed(draft, placeholder()), strings.HasSuffix(screen.Rows[prompt], busyHint))
 }
 
 // approval looks for a selected option row. A headline alone proves nothing, as

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net"
+	"strings"
 
 	"shed-ext-rc/internal/lanes"
 )
@@ -70,7 +71,11 @@ func reservePort() (string, error) {
 }
 
 // Pastes implements lanes.Agent. The space keeps a final "@word" from opening a
-// completion that would swallow the Enter.
+// completion that would swallow the Enter. One in front keeps "/word" from being
+// a command, whose arguments could run a shell.
 func (Agent) Pastes(prompt string) ([]string, error) {
+	if strings.HasPrefix(prompt, "/") {
+		prompt = " " + prompt
+	}
 	return []string{prompt + " "}, lanes.RefuseQuitWords(prompt)
 }

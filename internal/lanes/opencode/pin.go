@@ -216,7 +216,14 @@ func (w *watcher) followScreen(ctx context.Context, before *lanes.Pane) error {
 	if !atHome(w.pane) && atHome(before) {
 		w.leavingHome = time.Time{}
 	}
+	picking := strings.Contains(overlay(w.pane), "Sessions")
+	defer w.picking.Store(picking)
 	switch {
+	case picking:
+		return nil
+	case w.picking.Load() && !atHome(w.pane):
+		// Titles may be alike. With no pin, the next message is typed, and shows the way.
+		return w.moveTo(ctx, w.byTitle(ctx, ""))
 	case atHome(w.pane) && time.Now().Before(w.leavingHome):
 		return nil
 	case atHome(w.pane):

@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -52,11 +51,27 @@ func (p panel) isComposer() bool {
 // status is the composer's last row: the agent, then the model.
 func (p panel) status() string { return p.rows[len(p.rows)-1] }
 
+// overlay returns the title row of the dialog that floats over the composer, if
+// one does. Prose can look the same, but leaves the composer its cursor.
+func overlay(pane *lanes.Pane) string {
+	rows := pane.Screen.Rows[:max(0, len(pane.Screen.Rows)-2)]
+	if p, found := lowestPanel(pane.Screen.Rows); found && p.isComposer() {
+		if y := pane.Cursor.Y - len(p.above); pane.CursorShown && y >= 0 && y < len(p.rows) {
+			return ""
+		}
+		rows = p.above
+	}
+	if title := rows.Last(overlayTitle().MatchString); title >= 0 {
+		return rows[title]
+	}
+	return ""
+}
+
 // Read implements lanes.Agent.
 func (Agent) Read(pane *lanes.Pane) lanes.Reading {
 	rows := pane.Screen.Rows
-	overlay := rows[:max(0, len(rows)-2)].Last(overlayTitle().MatchString)
-	if overlay >= 0 && strings.Contains(rows[overlay], "Connect a provider") {
+	floating := overlay(pane)
+	if strings.Contains(floating, "Connect a provider") {
 		return lanes.Reading{State: wire.NeedsAuth}
 	}
 	p, found := lowestPanel(rows)
@@ -68,16 +83,12 @@ func (Agent) Read(pane *lanes.Pane) lanes.Reading {
 		return lanes.AtDialog(lanes.Approval, strings.TrimPrefix(asked.Flow(), "△ "))
 	case !p.isComposer() && p.rows.Has("esc dismiss"):
 		return lanes.AtDialog(lanes.Question, "")
-	case !p.isComposer(), slices.ContainsFunc(p.above, overlayTitle().MatchString), strings.HasPrefix(p.status(), "Shell"):
+	case !p.isComposer(), floating != "", strings.HasPrefix(p.status(), "Shell"):
 		return lanes.AtDialog(lanes.Menu, "")
 	case strings.Contains(p.status(), "No provider selected"):
 		return lanes.Reading{State: wire.NeedsAuth}
 	}
-	draft := p.rows[:len(p.rows)-1].Flow()
-	if placeholder().MatchString(draft) {
-		draft = ""
-	}
-	return lanes.AtComposer(draft, p.below.Has("interrupt"))
+	return lanes.AtComposer(pane.Typed(p.rows[:len(p.rows)-1].Flow(), placeholder()), p.below.Has("interrupt"))
 }
 
 // atHome reports the screen that belongs to no conversation.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -21,25 +22,58 @@ func (w *watcher) inConversation(write func(*conversation) error) error {
 
 // Turn implements lanes.Steerer.
 func (w *watcher) Turn(ctx context.Context, pane *lanes.Pane, message string) (string, error) {
-	if atHome(pane) {
+	if atHome(pane) || w.picking.Load() {
 		return "", lanes.ErrNoConversation
 	}
-	return "oc-" + uuid.NewString(), w.inConversation(func(c *conversation) error {
-		agent, err := w.agentFor(ctx, c, pane)
-		if err != nil {
-			return err
-		}
-		return c.prompt(ctx, agent, message)
-	})
-}
-
-// agentFor returns the agent that the person has chosen. A turn that named none
-// would run as build, and so lift Plan mode.
-func (w *watcher) agentFor(ctx context.Context, c *conversation, pane *lanes.Pane) (string, error) {
 	label, _ := shownAgent(pane)
 	if last := w.agent.Load(); label == "" && last != nil {
 		label = *last
 	}
+	return "oc-" + uuid.NewString(), w.inConversation(func(c *conversation) error { return c.turn(ctx, label, message) })
+}
+
+// Interject implements lanes.Interjector.
+func (a Agent) Interject(ctx context.Context, pane *lanes.Pane, prompt string) (taken bool, err error) {
+	// A turn can take this long to show anywhere.
+	const startLag = 3 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, headerTimeout)
+	defer cancel()
+	busy := a.Read(pane).Busy
+	var pinned *conversation
+	if server, ok := serverOf(pane); ok && !atHome(pane) {
+		statuses, _ := server.get(ctx, "/session/status")
+		running := statuses.Get(`@values.#(type!="idle")`).Exists()
+		busy = busy || running
+		pinned, _ = server.conversation(pane.Pin)
+		// The pin is not to be trusted if another conversation is the one that runs.
+		if pinned != nil && (!statuses.IsObject() || running && !statuses.Get(pinned.id).Exists()) {
+			pinned = nil
+		}
+	}
+	switch {
+	case pinned == nil && busy:
+		return false, lanes.ErrMidTurn
+	case pinned == nil, !busy && time.Since(pane.SentAt) > startLag:
+		return false, nil
+	}
+	label, _ := shownAgent(pane)
+	if err := pinned.turn(ctx, label, prompt); err != nil {
+		return false, fmt.Errorf("the agent has not shown that it took the text, and may yet do so: %w", err)
+	}
+	return true, nil
+}
+
+func (c *conversation) turn(ctx context.Context, label, message string) error {
+	agent, err := c.agentNamed(ctx, label)
+	if err != nil {
+		return err
+	}
+	return c.prompt(ctx, agent, message)
+}
+
+// agentNamed returns the agent that the composer's label stands for. A turn that
+// named none would run as build, and so lift Plan mode.
+func (c *conversation) agentNamed(ctx context.Context, label string) (string, error) {
 	switch label {
 	case "":
 		info, err := c.get(ctx, "")
@@ -47,7 +81,7 @@ func (w *watcher) agentFor(ctx context.Context, c *conversation, pane *lanes.Pan
 	case "Build", "Plan":
 		return strings.ToLower(label), nil
 	}
-	agents, err := w.server.get(ctx, "/agent")
+	agents, err := c.server.get(ctx, "/agent")
 	if err != nil {
 		return "", err
 	}
@@ -59,21 +93,9 @@ func (w *watcher) agentFor(ctx context.Context, c *conversation, pane *lanes.Pan
 	return "", fmt.Errorf("the composer shows the agent %q, which the server does not list", label)
 }
 
-// Interrupt implements lanes.Steerer. An abort leaves an open approval on the
-// screen, in the composer's place, so that is refused too.
+// Interrupt implements lanes.Steerer. An open ask stays open.
 func (w *watcher) Interrupt(ctx context.Context) error {
-	return w.inConversation(func(c *conversation) error {
-		asks := w.asks.Load()
-		if err := c.abort(ctx); err != nil || asks == nil {
-			return err
-		}
-		for _, ask := range *asks {
-			if ask.Tool != nil {
-				_ = c.reply(ctx, ask.ID, responses[wire.Deny]) // one refusal may take the rest along
-			}
-		}
-		return nil
-	})
+	return w.inConversation(func(c *conversation) error { return c.abort(ctx) })
 }
 
 // Decide implements lanes.Steerer.

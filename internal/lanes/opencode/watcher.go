@@ -40,8 +40,8 @@ type watcher struct {
 	// agent is the composer's label when it was last in sight.
 	agent atomic.Pointer[string]
 
-	// asks are those last reported.
-	asks atomic.Pointer[[]lanes.Ask]
+	// picking is set while the list of conversations is open, which puts the pin in doubt.
+	picking atomic.Bool
 
 	// The rest belongs to Run.
 	first, pane *lanes.Pane
@@ -121,8 +121,7 @@ func (w *watcher) follow(ctx context.Context) (connected bool) {
 			}
 			return false
 		}
-		if connected {
-			w.asks.Store(new(w.fold.Asks()))
+		if connected && len(events) == 0 {
 			w.host.Report(w.fold.Take())
 		}
 	}
