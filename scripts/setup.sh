@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs what a make target needs and this machine lacks, saying so.
 #
-# Usage: scripts/setup.sh test|demo|bench
+# Usage: scripts/setup.sh test|demo|bench|page
 set -eu
 cd "$(dirname "$0")/.."
 PATH=$PATH:/usr/sbin
@@ -45,17 +45,17 @@ install_missing() {
 	fi
 }
 
-# install_agents all|codex
-install_agents() (
-	cd e2e/agents
+# install_packages FOLDER all|some, where "some" leaves out the dev dependencies.
+install_packages() (
+	cd "$1"
 	# A stamp is a copy of the lock file that was installed.
-	for stamp in all "$1"; do
+	for stamp in all "$2"; do
 		cmp -s package-lock.json "node_modules/.installed-$stamp" && return
 	done
-	say "installing the pinned agents ($1) into e2e/agents/node_modules"
-	if [ "$1" = all ]; then scope=--include=dev; else scope=--omit=dev; fi
+	say "installing pinned packages into $1/node_modules"
+	if [ "$2" = all ]; then scope=--include=dev; else scope=--omit=dev; fi
 	npm ci --no-audit --no-fund "$scope"
-	cp package-lock.json "node_modules/.installed-$1"
+	cp package-lock.json "node_modules/.installed-$2"
 )
 
 need tmux tmux tmux
@@ -64,22 +64,29 @@ test)
 	need git git git
 	need ssh openssh-client openssh
 	need sshd openssh-server openssh
+	need chromium chromium chromium
+	need fish fish fish
 	need cc 'gcc libc6-dev' gcc # For the race detector.
 	need_node
 	install_missing
-	install_agents all
+	install_packages e2e/agents all
 	;;
 demo)
 	need_node
 	install_missing
-	install_agents codex
+	install_packages e2e/agents some
+	;;
+page)
+	need_node
+	install_missing
+	install_packages page all
 	;;
 bench)
 	need git git git
 	install_missing
 	;;
 *)
-	say 'usage: scripts/setup.sh test|demo|bench'
+	say 'usage: scripts/setup.sh test|demo|bench|page'
 	exit 2
 	;;
 esac

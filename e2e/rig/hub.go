@@ -4,66 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
-	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
-
-var hubClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-
-var hubAPI = sync.OnceValues(func() (*API, error) { return LoadAPI(wire.OpenAPI) })
-
-// A Response is what the hub answered.
-type Response struct {
-	Status int
-	// Code is that of a refusal.
-	Code wire.Code
-	Body string
-}
-
-// Get is Request for a GET.
-func (w *World) Get(path string) Response {
-	w.tb.Helper()
-	return w.Request(http.MethodGet, path, "")
-}
-
-// Post is Request for a POST of a value, as JSON.
-func (w *World) Post(path string, value any) Response {
-	w.tb.Helper()
-	body, err := json.Marshal(value)
-	check(w.tb, err)
-	return w.Request(http.MethodPost, path, string(body))
-}
-
-// Request calls the hub. headers are names and values in turn. The reply must fit
-// the OpenAPI document.
-func (w *World) Request(method, path, body string, headers ...string) Response {
-	w.tb.Helper()
-	request, err := http.NewRequestWithContext(w.tb.Context(), method, "http://"+w.HubAddr+path, strings.NewReader(body))
-	check(w.tb, err)
-	for pair := range slices.Chunk(headers, 2) {
-		if request.Header.Set(pair[0], pair[1]); pair[0] == "Host" {
-			request.Host = pair[1]
-		}
-	}
-	response, err := hubClient.Do(request)
-	check(w.tb, err)
-	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	check(w.tb, err)
-	api, err := hubAPI()
-	check(w.tb, err)
-	check(w.tb, api.Check(response, string(reply)))
-	var refusal wire.Error
-	_ = json.Unmarshal(reply, &refusal) // most replies are none
-	return Response{Status: response.StatusCode, Code: refusal.Code, Body: string(reply)}
-}
 
 // Decode returns the value that a JSON text holds.
 func Decode[T any](w *World, text string) (value T) {
@@ -164,7 +111,7 @@ func (w *World) KillHub() {
 	w.tb.Helper()
 	check(w.tb, syscall.Kill(Fetch[wire.Health](w, "/v1/health").PID, syscall.SIGKILL))
 	Eventually(w.tb, "the hub's port to close", func() error {
-		response, err := hubClient.Get("http://" + w.HubAddr + "/v1/health")
+		response, err := httpClient.Get("http://" + w.HubAddr + "/v1/health")
 		if err == nil {
 			response.Body.Close()
 		}
@@ -175,30 +122,10 @@ func (w *World) KillHub() {
 	})
 }
 
-// An Event is one of the hub's, with its JSON.
-type Event struct{ Name, Data string }
-
-// Subscribe opens the event stream, and returns a function that gives the
+// Subscribe opens the hub's event stream, and returns a function that gives the
 // events so far.
 func (w *World) Subscribe() (received func() []Event) {
 	w.tb.Helper()
-	request, err := http.NewRequestWithContext(w.tb.Context(), http.MethodGet, "http://"+w.HubAddr+"/v1/events", nil)
-	check(w.tb, err)
-	response, err := hubClient.Do(request) //nolint:bodyclose // the reader closes it
-	check(w.tb, err)
-	var mu sync.Mutex
-	var events []Event
-	go func() {
-		defer response.Body.Close()
-		for name, data := range web.Events(response.Body) {
-			mu.Lock()
-			events = append(events, Event{name, data})
-			mu.Unlock()
-		}
-	}()
-	return func() []Event {
-		mu.Lock()
-		defer mu.Unlock()
-		return slices.Clone(events)
-	}
+	received, _ = w.Stream("/v1/events")
+	return received
 }

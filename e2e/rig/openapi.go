@@ -36,7 +36,7 @@ func LoadAPI(document string) (*API, error) {
 }
 
 func closeObjects(schema *openapi3.SchemaRef) {
-	if schema == nil {
+	if schema == nil || schema.Value == nil {
 		return
 	}
 	for _, property := range schema.Value.Properties {

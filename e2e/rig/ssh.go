@@ -23,7 +23,8 @@ PermitUserRC no
 StrictModes no
 DisableForwarding yes
 SetEnv %[2]s
-ForceCommand cd && exec /bin/sh -c "$SSH_ORIGINAL_COMMAND"
+MaxStartups 200
+ForceCommand cd && . %[1]s/login
 `
 
 const sshConfig = `HostName 127.0.0.1
@@ -44,7 +45,9 @@ LogLevel ERROR
 type SSH struct {
 	world  *World
 	client string
-	config string
+	// dir holds the keys and the configuration.
+	dir string
+	*relay
 }
 
 // SSH starts a private sshd. Its commands get what "ssh host command" gives on
@@ -77,15 +80,31 @@ func (w *World) startSSH(tb testing.TB, path string) *SSH {
 	env["PATH"] = path
 	settings := `"` + strings.Join(environ(env), `" "`) + `"`
 	serverConfig := w.WriteFile(filepath.Join(dir, "sshd_config"), fmt.Sprintf(sshdConfig, dir, settings))
-	port := w.serveSSH(tb, tool("sshd"), serverConfig)
-	clientConfig := w.WriteFile(filepath.Join(dir, "ssh_config"), fmt.Sprintf(sshConfig, dir, port, account.Username))
-	return &SSH{world: w, client: tool("ssh"), config: clientConfig}
+	s := &SSH{world: w, client: tool("ssh"), dir: dir, relay: startRelay(tb, w.serveSSH(tb, tool("sshd"), serverConfig))}
+	w.WriteFile(filepath.Join(dir, "ssh_config"), fmt.Sprintf(sshConfig, dir, s.port, account.Username))
+	s.SetLogin("", "/bin/sh")
+	return s
+}
+
+// SetLogin has later sessions run an sh script, which may print a banner, and
+// then give the command to a shell.
+func (s *SSH) SetLogin(script, shell string) {
+	s.world.WriteFile(filepath.Join(s.dir, "login"), script+"\nexec "+shell+` -c "$SSH_ORIGINAL_COMMAND"`+"\n")
+}
+
+// Introduce lets another world's ssh reach this one as the hosts that match a
+// pattern. ssh takes no notice of HOME, so a script gives it that world's configuration.
+func (s *SSH) Introduce(to *World, pattern string) {
+	config := filepath.Join(to.Home, ".ssh", "config")
+	known, _ := os.ReadFile(config)
+	to.WriteFile(config, fmt.Sprintf("%sHost %s\nInclude %s/ssh_config\n", known, pattern, s.dir))
+	to.WriteFile(filepath.Join(to.binDir(), "ssh"), fmt.Sprintf("#!/bin/sh\nexec %s -F %s \"$@\"\n", s.client, config))
 }
 
 // Run runs a shell command in the world with the given input.
 func (s *SSH) Run(stdin, command string) Result {
 	s.world.tb.Helper()
-	return s.world.run(stdin, s.client, "-F", s.config, "world", command)
+	return s.world.run(stdin, s.client, "-F", filepath.Join(s.dir, "ssh_config"), "world", command)
 }
 
 // serveSSH runs an sshd for each connection, as inetd would. Holding the

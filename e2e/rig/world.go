@@ -25,6 +25,8 @@ type World struct {
 	HubAddr string
 	// Model is what the agents talk to. It is nil without WithAgents.
 	Model *model.Server
+	// Client calls the world's hub.
+	Client
 
 	tb   testing.TB
 	root string
@@ -47,6 +49,9 @@ func New(tb testing.TB, options ...Option) *World {
 	check(tb, err)
 
 	w := &World{tb: tb, HubAddr: FreeAddr(tb)}
+	api, err := hubAPI()
+	check(tb, err)
+	w.Client = Client{tb: tb, base: "http://" + w.HubAddr, api: api}
 	w.root = filepath.Join(runDir, strconv.FormatInt(worldCount.Add(1), 10))
 	tb.Cleanup(w.end)
 	w.Home = w.mkdir(w.root, "home")

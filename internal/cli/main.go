@@ -65,6 +65,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return exitOK
 	}
 	if !a.started {
+		if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
+			err = fmt.Errorf("%w; put -- before text that starts with a hyphen", err)
+		}
 		// Callers know an old binary by the standard library's words for this.
 		a.warn("%s\nSee `%s --help`.", strings.Replace(strings.TrimSpace(err.Error()), "unknown flag", "flag provided but not defined", 1), cmd.CommandPath())
 		return exitInvalid
@@ -81,7 +84,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func exitCode(err error) int {
 	status := 0
-	if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code != wire.Forbidden {
+	if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code != wire.Forbidden && !refusal.Uncertain {
 		status = refusal.Code.Status()
 	}
 	switch {
@@ -153,6 +156,6 @@ func (a *app) root() *cobra.Command {
 	}
 	group("Everyday commands:", a.create(), a.status(), a.send(), a.wait(), a.logs(), a.approve(), a.deny(), a.answer(), a.interrupt(), a.attach(), a.kill())
 	group("Commands that need no hub, for programs:", a.list(), a.probe(), a.prompt(), a.acceptTrust(), a.capabilities())
-	root.AddCommand(a.serve(), a.doctor(), a.version(), a.probeAgents())
+	root.AddCommand(a.gateway(), a.serve(), a.doctor(), a.version(), a.probeAgents(), a.bridge())
 	return root
 }

@@ -1,0 +1,1 @@
+"use strict";(()=>{var n=self;async function t(i){let[o]=await n.clients.matchAll({type:"window",includeUncontrolled:!0});o?(await o.focus()).postMessage(i):await n.clients.openWindow(`./${i}`)}n.addEventListener("notificationclick",i=>{i.notification.close(),i.waitUntil(t(i.notification.data))});})();

@@ -1,0 +1,49 @@
+import type { JSX } from "preact";
+import { useErrorBoundary } from "preact/hooks";
+import { route } from "../route";
+import { link, sheds } from "../store";
+import { NewSession } from "./NewSession";
+import { Back, Empty } from "./parts";
+import { SessionList } from "./SessionList";
+import { SessionView } from "./SessionView";
+import { SignIn } from "./SignIn";
+
+export function App(): JSX.Element {
+  if (link.value === "signed-out") return <SignIn />;
+  const open = route.value.has("slug") || route.value.has("new");
+  return (
+    <div class={open ? "app open" : "app"}>
+      {link.value === "offline" && (
+        <p class="offline" role="status">
+          The gateway is out of reach, so this may be out of date. Retrying…
+        </p>
+      )}
+      <SessionList />
+      <main>
+        <Detail key={route.value.toString()} />
+      </main>
+    </div>
+  );
+}
+
+function Detail(): JSX.Element {
+  const [broken] = useErrorBoundary();
+  if (route.value.has("new")) return <NewSession />;
+  if (!route.value.has("slug")) return <Empty>Choose a session, or start one.</Empty>;
+  const shed = sheds.value.find((s) => s.name === route.value.get("host"));
+  const session = shed?.rc_sessions.find((s) => s.slug === route.value.get("slug"));
+  if (shed && session && !broken) return <SessionView key={session.id} shed={shed} session={session} />;
+
+  let reason = "This session has ended.";
+  if (broken) reason = "The host sent something that this page cannot show.";
+  else if (!sheds.value.length || shed?.status === "connecting") reason = "Loading…";
+  else if (shed?.status === "stopped") reason = `${shed.name} is out of reach.`;
+  return (
+    <>
+      <header class="bar">
+        <Back />
+      </header>
+      <Empty>{reason}</Empty>
+    </>
+  );
+}
