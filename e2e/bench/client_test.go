@@ -16,11 +16,34 @@ import (
 // keptAlive holds its connections, as a client that cares for speed would.
 var keptAlive = &http.Client{Transport: &http.Transport{}}
 
-// call makes a request that must succeed. The route is a method and a path.
-func (w *world) call(route string, body []byte) (reply gjson.Result, took time.Duration) {
+// A server is a hub, or a place in a gateway's API.
+type server struct {
+	w          *world
+	url, token string
+}
+
+func (w *world) direct() server { return server{w: w, url: "http://" + w.HubAddr} }
+
+func (w *world) call(route string, body []byte) (gjson.Result, time.Duration) {
 	w.b.Helper()
+	return w.direct().call(route, body)
+}
+
+func (w *world) subscribe() *subscriber { return w.direct().subscribe("/v1/events") }
+
+func (s server) request(route string, body []byte) *http.Request {
 	method, path, _ := strings.Cut(route, " ")
-	request := got(http.NewRequestWithContext(w.b.Context(), method, "http://"+w.HubAddr+path, bytes.NewReader(body)))
+	request := got(http.NewRequestWithContext(s.w.b.Context(), method, s.url+path, bytes.NewReader(body)))
+	if s.token != "" {
+		request.Header.Set("Authorization", "Bearer "+s.token)
+	}
+	return request
+}
+
+// call makes a request that must succeed. The route is a method and a path.
+func (s server) call(route string, body []byte) (reply gjson.Result, took time.Duration) {
+	w, request := s.w, s.request(route, body)
+	w.b.Helper()
 	start := time.Now()
 	response, err := keptAlive.Do(request)
 	w.check(err)
@@ -45,11 +68,12 @@ type subscriber struct {
 	io.Closer
 }
 
-func (w *world) subscribe() *subscriber {
-	response, err := keptAlive.Get("http://" + w.HubAddr + "/v1/events") //nolint:bodyclose // the subscriber closes it
+func (s server) subscribe(path string) *subscriber {
+	w := s.w
+	response, err := keptAlive.Do(s.request("GET "+path, nil)) //nolint:bodyclose // the subscriber closes it
 	w.check(err)
 	w.expect(response.StatusCode == http.StatusOK, "subscribing: %s", response.Status)
-	s := &subscriber{w, make(chan event, 4096), response.Body}
+	events := make(chan event, 4096)
 	go func() {
 		var name string
 		for lines := bufio.NewScanner(response.Body); lines.Scan(); {
@@ -57,11 +81,11 @@ func (w *world) subscribe() *subscriber {
 			case "event":
 				name = value
 			case "data":
-				s.events <- event{name, value, time.Now()}
+				events <- event{name, value, time.Now()}
 			}
 		}
 	}()
-	return s
+	return &subscriber{w, events, response.Body}
 }
 
 // delay returns how long after its cause a session's event came, with the given

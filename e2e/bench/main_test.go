@@ -36,6 +36,7 @@ func Benchmark(b *testing.B) {
 	b.Run("commands", benchCommands)
 	b.Run("routes", benchRoutes)
 	b.Run("approvals", benchApprovals)
+	b.Run("gateway", benchGateway)
 }
 
 // must is for errors of the benchmark's own plumbing. In a stand-in, the panic
