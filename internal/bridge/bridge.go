@@ -46,6 +46,8 @@ func Serve(machine *rc.Machine, stdin io.Reader, stdout io.Writer) error {
 type bridge struct {
 	machine *rc.Machine
 	hub     *hubLink
+	// capabilities take a search of the PATH, which would be half the work of an overview.
+	capabilities recent[[]byte]
 	// changing is read-locked by creates and kills, which outlast the connection.
 	changing sync.RWMutex
 }

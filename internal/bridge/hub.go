@@ -1,7 +1,9 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"log"
 	"net"
@@ -10,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/sync/singleflight"
 
 	"shed-ext-rc/internal/ext/rc"
@@ -18,13 +21,17 @@ import (
 	"shed-ext-rc/internal/wire"
 )
 
+const maxList = 64 << 20
+
 // hubLink reaches the hub over kept connections. Each new one first makes sure
 // of a hub, so a request costs no check of its own.
 type hubLink struct {
 	machine   *rc.Machine
 	transport *http.Transport
-	starting  singleflight.Group
-	breaker   breaker
+	// asIs starts no hub.
+	asIs     *http.Transport
+	starting singleflight.Group
+	breaker  breaker
 }
 
 func newHubLink(machine *rc.Machine) *hubLink {
@@ -38,7 +45,27 @@ func newHubLink(machine *rc.Machine) *hubLink {
 			return peer.Dial(ctx, network, addr)
 		},
 	}
+	l.asIs = l.transport.Clone()
+	l.asIs.DialContext = peer.Dial
 	return l
+}
+
+// sessions returns the JSON of a running hub's list, which the gateway will decode.
+func (l *hubLink) sessions(ctx context.Context) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+l.machine.Hub.Addr+"/v1/sessions", nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := l.asIs.RoundTrip(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	reply, err := io.ReadAll(io.LimitReader(response.Body, maxList))
+	if list := gjson.GetBytes(reply, "sessions"); err != nil || list.IsArray() {
+		return list.Raw, err
+	}
+	return "", errors.New(cmp.Or(gjson.GetBytes(reply, "message").Str, "the hub answered "+response.Status+", with no list"))
 }
 
 func (l *hubLink) ensure(ctx context.Context) error {

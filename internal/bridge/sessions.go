@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -45,14 +46,15 @@ func (b *bridge) events(w http.ResponseWriter, r *http.Request) error {
 // overview starts no hub on a host without sessions.
 func (b *bridge) overview(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
-	sessions, err := b.machine.Hub.Sessions(ctx)
+	sessions, err := b.hub.sessions(ctx)
 	if err != nil && b.hubIsWanted(ctx, true) {
 		if err = b.hub.ensure(ctx); err == nil {
-			sessions, err = b.machine.Hub.Sessions(ctx)
+			sessions, err = b.hub.sessions(ctx)
 		}
 	}
 	if err == nil {
-		return web.Reply(w, http.StatusOK, wire.Shed{Hub: true, Listing: wire.Listing{Sessions: sessions, Capabilities: b.machine.Capabilities()}})
+		capabilities := b.capabilities.get(time.Now(), func() []byte { return web.Encode(b.machine.Capabilities()) })
+		return web.ReplyEncoded(w, http.StatusOK, fmt.Appendf(nil, `{"hub":true,"rc_sessions":%s,"capabilities":%s}`, sessions, capabilities))
 	}
 	listing, listErr := b.machine.List(ctx)
 	if listErr != nil {
