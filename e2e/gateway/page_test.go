@@ -140,7 +140,7 @@ func TestMarkupStaysText(t *testing.T) {
 	asked, odd := session, session
 	tool := &wire.Tool{Name: markup, Detail: "+" + markup}
 	session.PendingApprovals = []wire.Approval{{ID: "x", Status: wire.Pending, Decisions: wire.Decisions(), Tool: tool}}
-	asked.Slug, asked.DisplayName = "b", "B"
+	asked.Slug, asked.DisplayName = "b", "Second"
 	asked.PendingQuestions = []wire.Inquiry{{ID: "y", Questions: []wire.Question{{Text: markup, Options: []wire.Option{{Label: markup, Description: markup}}}}}}
 	odd.Slug, odd.DisplayName, odd.Kind = markup, "", markup
 	page := wire.Page{Messages: []wire.Message{
@@ -171,6 +171,6 @@ func TestMarkupStaysText(t *testing.T) {
 	b.tap("Terminal")
 	harmless("last row")
 	b.tap("All sessions")
-	b.tap("B")
+	b.tap("Second")
 	harmless("Answer")
 }

@@ -60,6 +60,8 @@ func (l *link) describe(ctx context.Context, patience time.Duration) wire.Shed {
 		shed = wire.Shed{Status: wire.ShedConnecting, Error: "the host has not answered yet"}
 	case err != nil:
 		shed = wire.Shed{Status: wire.ShedStopped, Error: err.Error()}
+	case tooManyValues(reply):
+		shed = wire.Shed{Status: wire.ShedStopped, Error: "the host lists too much to show"}
 	case status != http.StatusOK || json.Unmarshal(reply, &shed) != nil:
 		shed = wire.Shed{Status: wire.ShedStopped, Error: cmp.Or(gjson.GetBytes(reply, "message").Str, "the host's reply makes no sense")}
 	default:

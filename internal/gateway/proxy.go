@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
 )
@@ -87,7 +85,7 @@ func (l *link) exchange(ctx context.Context, method string, target url.URL, body
 	switch {
 	case len(reply) > maxReply:
 		return 0, nil, wire.ProxyFailed.Errorf("the host's reply is over the limit of 16 MiB")
-	case status < 200 || status > 599 || status/100 == 3 || status == http.StatusUnauthorized || !gjson.ValidBytes(reply):
+	case status < 200 || status > 599 || status/100 == 3 || status == http.StatusUnauthorized || !isJSON(reply):
 		return 0, nil, wire.ProxyFailed.Errorf("the host answered with status %d, and not as a hub does; is its shed-ext-rc older than this one?", status)
 	}
 	return status, reply, nil

@@ -3,6 +3,9 @@ import { call, coalesce, explain, sessionPath } from "./api";
 import { listen } from "./store";
 import type { Message, Page } from "./wire";
 
+/** How many milliseconds something new must show before a tap can have been meant for it. */
+export const readingTime = 500;
+
 export interface Action {
   busy: boolean;
   error: string;
@@ -20,19 +23,6 @@ export function useAction(): Action {
       setState({ busy: false, error });
     },
   };
-}
-
-/** Is text that outlasts a reload. */
-export function useDraft(key: string): [string, (text: string) => void] {
-  const [text, setText] = useState(() => localStorage.getItem(key) ?? "");
-  return [
-    text,
-    (next) => {
-      setText(next);
-      if (next) localStorage.setItem(key, next);
-      else localStorage.removeItem(key);
-    },
-  ];
 }
 
 export interface Feed {

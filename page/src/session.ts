@@ -46,8 +46,3 @@ export function age(stamp: string | undefined, now: number): string {
   if (minutes < 60) return `${minutes}m`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
 }
-
-/** Where a session's unsent message is kept. */
-export function draftKey(shed: string, session: Session): string {
-  return `draft ${shed} ${session.slug} ${session.id ?? ""}`;
-}

@@ -21,8 +21,12 @@ export function listen(listener: Listener): () => void {
 
 const readers = new Map<string, () => Promise<void>>();
 
+/** A browser makes six requests at once, so many hosts that do not answer would hold up everything. */
+const fewHosts = 3;
+
 export function refresh(name: string): void {
-  void readers.get(name)?.();
+  const answers = sheds.value.some((shed) => shed.name === name && shed.status === "running");
+  void (answers || readers.size <= fewHosts ? readers.get(name)?.() : readAll());
 }
 
 /** Shows a session that has just been created, ahead of the next read. */
@@ -35,22 +39,51 @@ export function adopt(name: string, session: Session): void {
   refresh(name);
 }
 
-async function read(name: string): Promise<void> {
-  try {
-    const fresh = await call<Shed>("GET", `sheds/${encodeURIComponent(name)}`);
+let reads = 0;
+/** Which read each host is shown from, since an earlier one may end later. */
+const shownFrom = new Map<string, number>();
+
+function show(replies: Shed[], began: number): void {
+  sheds.value = sheds.value.map((old) => {
+    const fresh = replies.find((shed) => shed.name === old.name);
+    if (!fresh || began < (shownFrom.get(old.name) ?? 0)) return old;
+    if (fresh.status !== "connecting") shownFrom.set(old.name, began);
     // A host that is out of reach keeps its last sessions, shown as stale.
-    sheds.value = sheds.value.map((old) => {
-      if (old.name !== name) return old;
-      return fresh.status === "running" ? fresh : { ...old, status: fresh.status, error: fresh.error };
-    });
-  } catch (error) {
-    lose(error);
-  }
+    return fresh.status === "running" ? fresh : { ...old, status: fresh.status, error: fresh.error };
+  });
 }
+
+async function read(name: string): Promise<void> {
+  const began = ++reads;
+  await call<Shed>("GET", `sheds/${encodeURIComponent(name)}`).then((shed) => show([shed], began), lose);
+}
+
+/** The hosts that an overview did not wait for, which are read one at a time. */
+const slow = new Set<string>();
+
+const readSlow = coalesce(async () => {
+  for (const name of slow) {
+    await read(name);
+    slow.delete(name);
+  }
+});
+
+const readAll = coalesce(async () => {
+  const began = ++reads;
+  await call<{ sheds: Shed[] }>("GET", "overview").then((overview) => {
+    show(overview.sheds, began);
+    for (const { name, status } of overview.sheds) {
+      if (status === "connecting") slow.add(name);
+      else slow.delete(name);
+    }
+    void readSlow();
+  }, lose);
+});
 
 function catchUp(): void {
   clock.value = Date.now();
-  for (const name of readers.keys()) refresh(name);
+  if (readers.size > fewHosts) void readAll();
+  else for (const name of readers.keys()) refresh(name);
   for (const listener of listeners) listener();
 }
 
@@ -87,6 +120,7 @@ export const connect = coalesce(async () => {
   try {
     const { sheds: names } = await call<{ sheds: string[] }>("GET", "info");
     readers.clear();
+    slow.clear();
     sheds.value = names.map((name) => {
       readers.set(
         name,

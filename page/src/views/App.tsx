@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
-import { useErrorBoundary } from "preact/hooks";
+import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import { draftsUnder } from "../drafts";
 import { route } from "../route";
 import { link, sheds } from "../store";
 import { NewSession } from "./NewSession";
@@ -9,8 +10,13 @@ import { SessionView } from "./SessionView";
 import { SignIn } from "./SignIn";
 
 export function App(): JSX.Element {
-  if (link.value === "signed-out") return <SignIn />;
   const open = route.value.has("slug") || route.value.has("new");
+  const main = useRef<HTMLElement>(null);
+  // Else a keyboard would have to go through the rest of the list.
+  useLayoutEffect(() => {
+    if (open) main.current?.focus();
+  }, [route.value]);
+  if (link.value === "signed-out") return <SignIn />;
   return (
     <div class={open ? "app open" : "app"}>
       {link.value === "offline" && (
@@ -19,7 +25,7 @@ export function App(): JSX.Element {
         </p>
       )}
       <SessionList />
-      <main>
+      <main ref={main} tabIndex={-1}>
         <Detail key={route.value.toString()} />
       </main>
     </div>
@@ -44,6 +50,14 @@ function Detail(): JSX.Element {
         <Back />
       </header>
       <Empty>{reason}</Empty>
+      <footer>
+        {draftsUnder(route.value.get("host"), route.value.get("slug")).map((text) => (
+          <label key={text}>
+            Your unsent message
+            <textarea readOnly rows={4} value={text} />
+          </label>
+        ))}
+      </footer>
     </>
   );
 }

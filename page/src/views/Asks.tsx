@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { useAction } from "../hooks";
+import { readingTime, useAction } from "../hooks";
 import type { Approval, Decision, Inquiry, Question, Session } from "../wire";
 import type { Post } from "./Composer";
 import { Detail } from "./Conversation";
@@ -50,7 +50,7 @@ function ApprovalCard({ approval, queued, post }: { approval: Approval; queued: 
   // A second tap that was meant for the last card must not answer this one.
   const [armed, setArmed] = useState(false);
   useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), 500);
+    const timer = setTimeout(() => setArmed(true), readingTime);
     return () => clearTimeout(timer);
   }, []);
   const detail = approval.tool?.detail ?? "";

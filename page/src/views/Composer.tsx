@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { useAction, useDraft } from "../hooks";
+import { draft, setDraft } from "../drafts";
+import { useAction } from "../hooks";
 import { Icon, Problem } from "./parts";
 
 /** Posts to one of the session's routes. */
@@ -9,11 +10,11 @@ export type Post = (route: string, body?: unknown) => Promise<unknown>;
 interface Props {
   draftKey: string;
   post: Post;
-  stoppable: boolean;
+  interrupt?: () => Promise<void>;
 }
 
-export function Composer({ draftKey, post, stoppable }: Props): JSX.Element {
-  const [text, setText] = useDraft(draftKey);
+export function Composer({ draftKey, post, interrupt }: Props): JSX.Element {
+  const text = draft(draftKey);
   const action = useAction();
   const box = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
@@ -28,8 +29,8 @@ export function Composer({ draftKey, post, stoppable }: Props): JSX.Element {
     void action.run(async () => {
       await post("send", { text });
       // What was typed while it was on its way stays.
-      const now = localStorage.getItem(draftKey) ?? "";
-      setText(now.startsWith(text) ? now.slice(text.length) : now);
+      const now = draft(draftKey);
+      setDraft(draftKey, now.startsWith(text) ? now.slice(text.length) : now);
     });
   };
   // A phone's keyboard has no Shift+Enter, so there Enter is a new line.
@@ -47,16 +48,16 @@ export function Composer({ draftKey, post, stoppable }: Props): JSX.Element {
           aria-label="Message"
           placeholder="Message"
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onInput={(event) => setDraft(draftKey, event.currentTarget.value)}
           onKeyDown={onKeyDown}
         />
-        {stoppable && (
+        {interrupt && (
           <button
             type="button"
             class="square"
             aria-label="Interrupt"
             title="Interrupt"
-            onClick={() => action.run(() => post("interrupt"))}
+            onClick={() => action.run(interrupt)}
           >
             <Icon name="stop" />
           </button>

@@ -58,7 +58,9 @@ function Row({ row }: { row: Message }): JSX.Element | null {
       return <Folded label="Result" text={detail || "No output"} />;
     case "approval_request":
       if (row.approval?.status === "pending") return null; // the card has it
-      return <p class="status">{decided.get(row.approval?.decision ?? "") ?? "Answered in the terminal"}</p>;
+      return (
+        <p class="status">{decided.get(row.approval?.decision ?? "") ?? "Withdrawn, or answered in the terminal"}</p>
+      );
     default:
       return <p class="status">{text}</p>;
   }

@@ -1,12 +1,14 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { call } from "../api";
-import { useAction, useDraft } from "../hooks";
-import { linkTo } from "../route";
-import { draftKey } from "../session";
+import { draft, draftKey, setDraft } from "../drafts";
+import { useAction } from "../hooks";
+import { linkTo, onward } from "../route";
 import { adopt, sheds } from "../store";
 import type { Capabilities, Session } from "../wire";
 import { Back, Empty, Problem } from "./parts";
+
+const promptKey = "draft new";
 
 const modes = [
   ["default", "Ask me, where the kind can"],
@@ -27,18 +29,19 @@ function kindsOf(capabilities?: Capabilities): string[] {
 export function NewSession(): JSX.Element {
   const running = sheds.value.filter((s) => s.status === "running");
   const [host, setHost] = useState("");
-  const [prompt, setPrompt] = useDraft("draft new");
+  const prompt = draft(promptKey);
   const action = useAction();
   // A host that was chosen and has gone is not swapped for another.
   const shed = host ? sheds.value.find((s) => s.name === host) : running[0];
 
   const start = async (name: string, form: HTMLFormElement): Promise<void> => {
+    const go = onward();
     const request = { ...Object.fromEntries(new FormData(form)), prompt: prompt.trim() && prompt, wait: true };
     const session = await call<Session>("POST", `sheds/${encodeURIComponent(name)}/sessions`, request);
-    if (session.kickoff === "undelivered") localStorage.setItem(draftKey(name, session), prompt);
-    setPrompt("");
+    if (session.kickoff === "undelivered") setDraft(draftKey(name, session), prompt);
+    if (draft(promptKey) === prompt) setDraft(promptKey, "");
     adopt(name, session);
-    location.hash = linkTo(name, session.slug);
+    go(linkTo(name, session.slug));
   };
   return (
     <>
@@ -108,7 +111,7 @@ export function NewSession(): JSX.Element {
                 rows={5}
                 placeholder="Optional"
                 value={prompt}
-                onInput={(e) => setPrompt(e.currentTarget.value)}
+                onInput={(e) => setDraft(promptKey, e.currentTarget.value)}
               />
             </label>
             <Problem text={action.error} />

@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { call, sessionPath } from "../api";
+import { draftKey, setDraft } from "../drafts";
 import { useAction } from "../hooks";
-import { draftKey, featuresOf, nameOf } from "../session";
+import { onward } from "../route";
+import { featuresOf, nameOf } from "../session";
 import { refresh } from "../store";
 import type { Session, Shed } from "../wire";
 import { Asks } from "./Asks";
@@ -24,7 +26,15 @@ export function SessionView({ shed, session }: Props): JSX.Element {
   const path = sessionPath(shed.name, session.slug);
   const post = (route: string, body?: unknown): Promise<unknown> =>
     call("POST", `${path}/${route}`, body).finally(() => refresh(shed.name));
-  const inTurn = session.activity === "working" || session.activity === "needs_approval";
+  const asking = session.activity === "needs_approval";
+  const stoppable = features.interrupt && (asking || session.activity === "working");
+  const interrupt = async (): Promise<void> => {
+    await post("interrupt");
+    // Some approvals outlast their turn and block the prompt, though most have gone with it.
+    for (const { id } of session.pending_approvals ?? []) {
+      await post(`approvals/${encodeURIComponent(id)}`, { decision: "deny" }).catch(() => {});
+    }
+  };
 
   return (
     <>
@@ -55,7 +65,7 @@ export function SessionView({ shed, session }: Props): JSX.Element {
           {shed.name} is out of reach, so this may be out of date.
         </p>
       )}
-      {terminal ? <Terminal path={path} /> : <Conversation shed={shed.name} session={session} />}
+      {terminal ? <Terminal path={path} asking={asking} /> : <Conversation shed={shed.name} session={session} />}
       <footer>
         {!terminal && <Asks session={session} post={post} openTerminal={() => setWantsTerminal(true)} />}
         {session.url?.startsWith("https://claude.ai/") && (
@@ -64,7 +74,7 @@ export function SessionView({ shed, session }: Props): JSX.Element {
           </a>
         )}
         {features.post_input && session.state !== "dead" && (
-          <Composer draftKey={draftKey(shed.name, session)} post={post} stoppable={features.interrupt && inTurn} />
+          <Composer draftKey={draftKey(shed.name, session)} post={post} interrupt={stoppable ? interrupt : undefined} />
         )}
       </footer>
     </>
@@ -75,14 +85,15 @@ function Kill({ shed, session }: Props): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const action = useAction();
   const kill = async (): Promise<void> => {
+    const go = onward();
     const query = new URLSearchParams({ id: session.id ?? "" });
     await call(
       "DELETE",
       `sheds/${encodeURIComponent(shed.name)}/sessions/${encodeURIComponent(session.slug)}?${query}`,
     );
-    localStorage.removeItem(draftKey(shed.name, session));
+    setDraft(draftKey(shed.name, session), "");
     refresh(shed.name);
-    location.hash = "#all";
+    go("#all");
   };
   return (
     <>
