@@ -8,11 +8,11 @@ GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-X shed-ext-rc/internal/version.Version=$(VERSION)' \
-		-o bin/shed-ext-rc ./cmd/shed-ext-rc
+		-o bin/ ./cmd/...
 
 install: build
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 bin/shed-ext-rc '$(DESTDIR)$(PREFIX)/bin/shed-ext-rc'
+	install -m 755 bin/shed-ext-rc bin/shunt '$(DESTDIR)$(PREFIX)/bin'
 
 setup:
 	@scripts/setup.sh test
@@ -39,7 +39,8 @@ bench:
 
 demo: build
 	@scripts/setup.sh demo
-	go run ./e2e/demo $(if $(PAGE),-page)
+	go build -o .tools/demo ./e2e/demo
+	@.tools/demo $(if $(PAGE),-page)
 
 # Records testdata/screens and testdata/records again, from the pinned agents, and
 # draws the README's picture.

@@ -66,6 +66,12 @@ test)
 	need sshd openssh-server openssh
 	need chromium chromium chromium
 	need fish fish fish
+	need zsh zsh zsh
+	need rsync rsync rsync
+	need wget wget wget
+	need ps procps procps
+	need openssl openssl openssl
+	[ "$(uname)" != Linux ] || need busybox busybox busybox
 	need cc 'gcc libc6-dev' gcc # For the race detector.
 	need_node
 	install_missing
@@ -83,6 +89,12 @@ page)
 	;;
 bench)
 	need git git git
+	need ssh openssh-client openssh
+	need sshd openssh-server openssh
+	need perl perl perl
+	need python3 python3 python3 # For shunt's baselines.
+	need openssl openssl openssl
+	need rg ripgrep ripgrep
 	install_missing
 	;;
 *)

@@ -184,3 +184,13 @@ func TestShellRepliesPastTheUsual(t *testing.T) {
 	w.Must("send", "a", "exit", "--wait")
 	w.equal("back again", w.Must("send", "a", "echo three", "--wait"), "three\n")
 }
+
+func TestCtrlCStopsAFlood(t *testing.T) {
+	w := newWorld(t)
+	w.shell("a")
+	stale := w.screen("a").Tag
+	w.Must("send", "a", "seq 1000000000")
+	w.await("the flood", func() bool { return !strings.Contains(w.Screen("a"), "seq") })
+	w.equal("status", w.press("a", stale, "C-c").Status, http.StatusOK)
+	w.AwaitActivity("a", wire.NeedsInput)
+}

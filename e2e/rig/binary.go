@@ -18,8 +18,19 @@ const productName = "shed-ext-rc"
 // directory. It has the race detector if the tests do.
 func Binary(tb testing.TB) string {
 	tb.Helper()
+	return built(tb, buildProduct)
+}
+
+// Shunt is Binary for shunt.
+func Shunt(tb testing.TB) string {
+	tb.Helper()
+	return built(tb, buildShunt)
+}
+
+func built(tb testing.TB, build func() (string, error)) string {
+	tb.Helper()
 	requireMain(tb)
-	path, err := buildProduct()
+	path, err := build()
 	check(tb, err)
 	return path
 }
@@ -40,24 +51,29 @@ var findModuleRoot = sync.OnceValues(func() (string, error) {
 	return filepath.Dir(strings.TrimSpace(string(out))), nil
 })
 
-var buildProduct = sync.OnceValues(func() (string, error) {
+var (
+	buildProduct = sync.OnceValues(func() (string, error) { return build(productName) })
+	buildShunt   = sync.OnceValues(func() (string, error) { return build("shunt") })
+)
+
+func build(name string) (string, error) {
 	root, err := findModuleRoot()
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(runDir, "product", productName)
+	path := filepath.Join(runDir, "product-"+name, name)
 	flags, cgo := []string{"build", "-o", path}, "CGO_ENABLED=0"
 	if raceEnabled {
 		flags, cgo = append(flags, "-race"), "CGO_ENABLED=1"
 	}
-	cmd := exec.Command("go", append(flags, "./cmd/"+productName)...)
+	cmd := exec.Command("go", append(flags, "./cmd/"+name)...)
 	cmd.Dir = root
 	cmd.Env = append(os.Environ(), cgo)
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build %s: %w\n%s", productName, err, out)
+		return "", fmt.Errorf("build %s: %w\n%s", name, err, out)
 	}
 	return path, errors.Join(dependOn(root, "go.mod"), dependOn(root, "cmd"), dependOn(root, "internal"))
-})
+}
 
 // dependOn makes go test forget a cached result when the tree changes. The
 // cache tracks what a test looks at, but not what its subprocesses do.

@@ -27,6 +27,12 @@ func (w *World) RunStdin(stdin string, args ...string) Result {
 	return w.run(stdin, Binary(w.tb), args...)
 }
 
+// Exec is RunStdin for any program on the world's PATH.
+func (w *World) Exec(stdin, name string, args ...string) Result {
+	w.tb.Helper()
+	return w.run(stdin, name, args...)
+}
+
 // Command prepares a program from the world's PATH to run in Home with the
 // world's environment. If it is left running, it ends with the world.
 func (w *World) Command(name string, args ...string) *exec.Cmd {

@@ -2,7 +2,9 @@ package rig
 
 import (
 	"fmt"
+	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 )
@@ -31,4 +33,20 @@ func endProcesses(dir string) error {
 		}
 		return nil
 	})
+}
+
+// Processes lists the world's processes that have a word among their arguments.
+func (w *World) Processes(word string) (pids []int) {
+	w.tb.Helper()
+	all, err := processEnvironments()
+	check(w.tb, err)
+	for pid, env := range all {
+		if !slices.Contains(env, "HOME="+w.Home) {
+			continue
+		}
+		if args, _ := exec.Command("ps", "-ww", "-o", "args=", "-p", strconv.Itoa(pid)).Output(); slices.Contains(strings.Fields(string(args)), word) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
 }

@@ -23,7 +23,6 @@ PermitUserRC no
 StrictModes no
 DisableForwarding yes
 SetEnv %[2]s
-MaxStartups 200
 ForceCommand cd && . %[1]s/login
 `
 

@@ -88,7 +88,11 @@ func (b *bridge) kill(w http.ResponseWriter, r *http.Request) error {
 	ctx, done := b.finish(r)
 	defer done()
 	slug := r.PathValue("slug")
-	if s, err := b.machine.Look(ctx, slug); err == nil && r.URL.Query().Has("id") && s.Info.ID != r.URL.Query().Get("id") {
+	s, err := b.machine.Look(ctx, slug)
+	if err != nil && !errors.Is(err, rc.ErrNotFound) {
+		return refusalOf(err)
+	}
+	if err == nil && r.URL.Query().Has("id") && s.Info.ID != r.URL.Query().Get("id") {
 		return wire.NotAccepting.Errorf("session %s has been replaced by another with the same slug", slug)
 	}
 	if err := b.machine.Kill(ctx, slug); err != nil {

@@ -36,7 +36,7 @@ Each host needs this program, and an ssh login that asks no questions.`,
 				return rc.Errorf(rc.ErrInvalid, "%v", err)
 			}
 			config.StateDir = m.StateDir
-			ctx, cancel := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
+			ctx, cancel := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 			defer cancel()
 			return gateway.Serve(ctx, config, a.stdout, a.stderr)
 		}),

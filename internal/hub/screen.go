@@ -80,7 +80,9 @@ func checkKeys(request wire.KeysRequest) error {
 
 func pressKeys(ctx context.Context, terminal *rc.Terminal, request wire.KeysRequest) error {
 	first := terminal.Session()
-	if first.Screen().Tag != request.Tag {
+	// Ctrl-C must be able to stop a program that never holds still.
+	stopping := slices.Equal(request.Keys, []string{"C-c"}) && first.Reading.Composer != nil && first.Reading.Composer.Blind
+	if first.Screen().Tag != request.Tag && !stopping {
 		return wire.ScreenChanged.Errorf("the screen has changed; look at it again")
 	}
 	dialog := first.Reading.Dialog

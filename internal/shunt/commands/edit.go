@@ -1,0 +1,156 @@
+package commands
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"shed-ext-rc/internal/shunt/channel"
+	"shed-ext-rc/internal/shunt/files"
+	"shed-ext-rc/internal/sshconn"
+)
+
+// editAttempts bounds how often an edit starts over because another got in first.
+const editAttempts = 50
+
+type editRequest struct {
+	Old      *string `json:"old"`
+	New      *string `json:"new"`
+	Expected int     `json:"expected"`
+	BaseSHA  string  `json:"base_sha"`
+	DryRun   bool    `json:"dry_run"`
+}
+
+// result is the line of JSON that edit prints.
+type result map[string]any
+
+func (a *app) edit(ctx context.Context, args []string) error {
+	if len(args) < 3 {
+		return errForms
+	}
+	h, err := a.resolve(args[0])
+	if err != nil {
+		return err
+	}
+	request, err := a.readEdit(args[2:])
+	if _, isUsage := errors.AsType[exit](err); isUsage || errors.Is(err, errForms) {
+		return err
+	}
+	outcome := result{}
+	if err == nil {
+		a.record(h, "edit", args[1])
+		err = h.with(ctx, func(c *channel.Channel) (err error) {
+			for range editAttempts {
+				outcome, err = a.editOnce(ctx, h, c, args[1], request)
+				if !errors.Is(err, files.ErrConflict) {
+					break
+				}
+			}
+			return err
+		})
+	}
+	if err != nil {
+		outcome["status"], outcome["message"] = "error", err.Error()
+	}
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(outcome); err != nil || outcome["status"] == "ok" {
+		return err
+	}
+	if statusOf(err) == sshconn.ExitFailed {
+		return exit{status: sshconn.ExitFailed}
+	}
+	return exit{status: exitFailed}
+}
+
+// readEdit takes OLD and NEW by their place, so that either may look like an option.
+func (a *app) readEdit(args []string) (editRequest, error) {
+	request, options := editRequest{Expected: 1}, args
+	fromStdin := slices.Contains(args, "--stdin") && !slices.ContainsFunc(args, func(arg string) bool { return arg != "--stdin" && arg != "--dry-run" })
+	if fromStdin {
+		flag(&options, "--stdin")
+		payload, err := io.ReadAll(io.LimitReader(a.stdin, 2*files.Limit()))
+		if err == nil {
+			err = json.Unmarshal([]byte(strings.TrimPrefix(string(payload), "\ufeff")), &request)
+		}
+		if err != nil {
+			return request, fmt.Errorf(`stdin must be JSON such as {"old": "a", "new": "b"}: %w`, err)
+		}
+	} else if len(args) >= 2 {
+		request.Old, request.New, options = &args[0], &args[1], args[2:]
+	}
+	expected, err := strconv.Atoi(option(&options, "--expected", strconv.Itoa(request.Expected)))
+	request.Expected, request.DryRun = expected, flag(&options, "--dry-run") || request.DryRun
+	switch {
+	case len(options) > 0:
+		return request, errForms
+	case err != nil:
+		return request, usage("--expected takes a number")
+	case request.Old == nil || request.New == nil || *request.Old == "" || expected < 1:
+		return request, errors.New("give old, which must not be empty, and new; expected must be 1 or more")
+	}
+	return request, nil
+}
+
+func (a *app) editOnce(ctx context.Context, h host, c *channel.Channel, path string, request editRequest) (result, error) {
+	var file *files.File
+	var err error
+	progress := a.progress("reading " + path)
+	if request.DryRun { // the hash that it would have takes all of it
+		file, err = files.Fetch(ctx, c, path, progress)
+	} else {
+		file, err = files.FetchAround(ctx, c, path, []byte(*request.Old), progress)
+	}
+	if progress.done(); err != nil {
+		return result{}, err
+	}
+	splices, normalized := file.Replace([]byte(*request.Old), []byte(*request.New))
+	switch {
+	case request.BaseSHA != "" && !strings.EqualFold(request.BaseSHA, file.SHA):
+		return result{
+			"status": "conflict", "resolved_path": file.Path, "current_sha": file.SHA, "base_sha": request.BaseSHA,
+			"hint": "the file has changed since it was read; read it again",
+		}, nil
+	case len(splices) == 0:
+		return result{"status": "not_found", "resolved_path": file.Path, "hint": "old must match exactly, white space included; see `shunt read`"}, nil
+	case len(splices) != request.Expected:
+		return result{
+			"status": "ambiguous", "resolved_path": file.Path, "count": len(splices), "expected": request.Expected,
+			"hint": "add context to old, or set expected to the count",
+		}, nil
+	}
+	write := file.Rewrite(splices)
+	outcome := result{
+		"status": "ok", "resolved_path": file.Path, "count": len(splices), "normalized": normalized,
+		"diff": files.Unified(file.Path, file.Path+" (edited)", file.Hunks(splices)),
+	}
+	if request.DryRun {
+		outcome["dry_run"], outcome["new_sha"] = true, files.Sum(write.Data)
+		return outcome, nil
+	}
+	written, err := a.write(ctx, h, c, write)
+	if written.SHA == "" {
+		return result{}, err
+	}
+	if outcome["new_sha"], outcome["verified"] = written.SHA, written.Verified; len(written.Warnings) > 0 {
+		outcome["warnings"] = written.Warnings
+	}
+	return outcome, err
+}
+
+// write returns both a result and an error if the write landed but cannot be verified.
+func (a *app) write(ctx context.Context, h host, c *channel.Channel, w files.Write) (files.Written, error) {
+	progress := a.progress("writing " + w.Path)
+	defer progress.done()
+	w.Progress = progress
+	written, err := w.Do(ctx, c, h.Target)
+	if err == nil && !written.Verified {
+		err = errors.New("it was written, but reads back differently; something else may be writing to it")
+	}
+	return written, err
+}

@@ -1,0 +1,111 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"shed-ext-rc/internal/text"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"shed-ext-rc/internal/shunt/audit"
+	"shed-ext-rc/internal/shunt/channel"
+	"shed-ext-rc/internal/shunt/config"
+	"shed-ext-rc/internal/shunt/hook"
+	"shed-ext-rc/internal/sshconn"
+)
+
+func (a *app) hosts(context.Context, []string) error {
+	if err := a.load(); err != nil {
+		return err
+	}
+	a.printf("# %s\n", a.settings.Path)
+	for _, alias := range a.settings.Aliases() {
+		if h := a.settings.Hosts[alias]; h.Key == "" {
+			a.printf("%-12s %s\n", alias, h.Destination)
+		} else {
+			a.printf("%-12s %s  key=%s\n", alias, h.Destination, h.Key)
+		}
+	}
+	if len(a.settings.Hosts) == 0 {
+		a.printf("(no hosts configured)\n")
+	}
+	return nil
+}
+
+func (a *app) log(_ context.Context, args []string) error {
+	count, err := strconv.Atoi(strings.TrimPrefix(option(&args, "-n", "50"), "-"))
+	if err != nil || count < 0 || len(args) > 0 {
+		return errForms
+	}
+	records, err := audit.Last(a.dir, count)
+	if errors.Is(err, fs.ErrNotExist) {
+		a.warn("nothing has been logged yet")
+		return nil
+	}
+	for _, record := range records {
+		a.printf("%s", text.Reveal(record))
+	}
+	return err
+}
+
+const hookSettings = `
+Add this to ~/.claude/settings.json, in place of any entry for pretool.py:
+
+{
+  "hooks": {
+    "PreToolUse": [
+      {"matcher": %q,
+       "hooks": [{"type": "command", "command": %q}]}
+    ]
+  },
+  "permissions": {"allow": [%q, "Bash(exit)"]}
+}
+
+The two rules let the hook's own wrapper through. Your other rules still judge the command in it.
+`
+
+func (a *app) install(ctx context.Context, args []string) error {
+	alias, key := option(&args, "--alias", ""), option(&args, "--key", "")
+	if len(args) != 1 {
+		return errForms
+	}
+	h := host{alias, channel.Target{Destination: args[0]}}
+	if err := sshconn.CheckDestination(h.Destination); err != nil {
+		return exit{exitUsage, err}
+	}
+	if h.alias == "" {
+		h.alias = regexp.MustCompile(`[^\w-]`).ReplaceAllString(args[0][strings.LastIndex(args[0], "@")+1:], "-")
+	}
+	if !regexp.MustCompile(`^\w[\w.-]*$`).MatchString(h.alias) || h.alias == "local" || h.alias == "status" {
+		return usage("%q cannot be an alias; give --alias a word of letters, digits and hyphens, other than local and status", h.alias)
+	}
+	settings, err := config.Load(a.dir)
+	if err != nil && !errors.Is(err, config.ErrMissing) {
+		return exit{exitUsage, err}
+	}
+	if h.Key = settings.Key; key != "" {
+		h.Key = config.KeyPath(key)
+		if !strings.HasPrefix(key, "~/") {
+			key = h.Key
+		}
+	}
+	const probe = `command -v bash >/dev/null || echo "shunt: $1 has no bash, so commands will run in sh" >&2`
+	if err := a.pass(ctx, h, probe, h.alias); err != nil {
+		return exit{exitUsage, err}
+	}
+	path, err := config.Register(ctx, a.dir, h.alias, h.Destination, key)
+	if err != nil {
+		return exit{exitUsage, err}
+	}
+	self := shellescape.Quote(hook.Self())
+	a.printf("registered %s -> %s in %s\n"+hookSettings, h.alias, h.Destination, path, hook.Matcher(), self+" hook", "Bash("+self+" "+hook.ExecCommand+" *)")
+	if h, err = a.resolve("@" + h.alias); err != nil {
+		return err
+	}
+	return a.pass(ctx, h, `printf '\n%s\n' "$1 answers. In claude, have the agent run @$1."`, h.alias)
+}

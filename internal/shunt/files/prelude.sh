@@ -1,0 +1,40 @@
+# What the scripts about a file share. $1 is its path, and becomes $f.
+case $1 in
+'~' | '~/'*) f=$HOME${1#?} ;;
+/*) f=$1 ;;
+*) f=./$1 ;;
+esac
+shift
+
+fail() {
+	printf '%s\n' "$1" >&2
+	exit "${2-1}"
+}
+
+# The dot keeps a name's final newline.
+resolve() { r=$(readlink -f "$f" 2>/dev/null && echo .) && f=${r%??}; }
+
+# Sets $mode, $owner, $links, $size and $inode, with GNU's stat or BSD's.
+examine() {
+	[ -e "$f" ] || fail "$f: No such file or directory"
+	[ -f "$f" ] || fail "$f: not a regular file"
+	set -- $(stat -Lc '%a %u:%g %h %s %d:%i' "$f" 2>/dev/null || stat -Lf '%Mp%Lp %u:%g %l %z %d:%i' "$f")
+	[ $# = 5 ] || fail 'this host has no stat command that shunt can use'
+	mode=$1 owner=$2 links=$3 size=$4 inode=$5
+}
+
+# sha FILE. openssl is several times as fast, and slower to start.
+sha() {
+	if [ "${size-0}" -gt 1000000 ] && command -v openssl >/dev/null; then
+		h=$(openssl dgst -sha256 -r <"$1")
+	elif command -v sha256sum >/dev/null; then
+		h=$(sha256sum <"$1")
+	else
+		h=$(shasum -a 256 <"$1" 2>/dev/null || sha256 <"$1")
+	fi
+	h=${h%% *}
+	[ ${#h} = 64 ] || fail "cannot hash $1"
+}
+
+# Keeps our other writers out of the directory, where there is flock.
+lock() { command -v flock >/dev/null && [ -r "${f%/*}/" ] && exec 9<"${f%/*}/" && flock 9 2>/dev/null; }

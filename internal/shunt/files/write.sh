@@ -1,0 +1,59 @@
+# $1: a name for the temporary file. $2: the hash that the file must have, if any.
+# $3, $4: the size and hash of stdin. $5: the size of the result. The rest, if any,
+# assembles it: triples of "old" or "new" (stdin), an offset and a length.
+# Prints "conflict", or the new hash, the hash found afterwards, and any warnings.
+name=$1 base=$2 sent=$3 expected=$4 total=$5 warnings=
+shift 5
+[ -n "$base" ] || [ -d "${f%/*}/" ] || mkdir -p "${f%/*}" || exit
+resolve
+if [ -e "$f" ] || [ -n "$base" ]; then
+	examine
+	[ -w "$f" ] || fail "$f: Permission denied"
+	umask 077
+fi
+t=${f%/*}/$name size=$total
+trap 'rm -f "$t" "$t.in"' EXIT
+trap 'exit 129' HUP INT TERM PIPE
+# This is no failure of the channel's, as all of stdin has been read.
+conflict() { echo conflict && exit; }
+
+# BSD's head refuses to take no bytes.
+if [ "$sent" = 0 ]; then true >"$t"; else head -c "$sent" >"$t"; fi || exit
+sha "$t"
+[ "$h" = "$expected" ] || fail 'the upload did not arrive whole'
+if [ $# != 0 ]; then
+	mv "$t" "$t.in" || exit
+	while [ $# != 0 ]; do
+		[ "$1" = old ] && from=$f || from=$t.in
+		tail -c "+$(($2 + 1))" "$from" | head -c "$3" >>"$t" || exit
+		shift 3
+	done
+	rm "$t.in"
+	[ $(($(wc -c <"$t"))) = "$total" ] || conflict
+	sha "$t"
+fi
+new=$h
+if [ "${links-0}" = 1 ]; then
+	chown "$owner" "$t" 2>/dev/null || warnings="could not keep the owner $owner"
+	chmod "$mode" "$t" || exit
+fi
+sync "$t" || exit
+
+lock
+if [ -n "$base" ]; then
+	sha "$f"
+	[ "$h" = "$base" ] || conflict
+fi
+if [ "${links-0}" -gt 1 ]; then
+	# A rename would part it from its other names.
+	[ -f "$t" ] || exit
+	trap - EXIT
+	cat "$t" >"$f" || fail "$f may be incomplete; its new content is in $t" 25
+	sync "$f"
+	rm "$t"
+else
+	mv -f "$t" "$f" || exit
+	trap - EXIT
+	sync "${f%/*}/" 2>/dev/null || warnings="$warnings${warnings:+; }could not sync the directory, so a crash may undo this"
+fi
+(sha "$f" && echo "$new $h $warnings") || echo "$new - $warnings"
