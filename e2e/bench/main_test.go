@@ -37,6 +37,7 @@ func Benchmark(b *testing.B) {
 	b.Run("routes", benchRoutes)
 	b.Run("approvals", benchApprovals)
 	b.Run("gateway", benchGateway)
+	b.Run("shunt", benchShunt)
 }
 
 // must is for errors of the benchmark's own plumbing. In a stand-in, the panic

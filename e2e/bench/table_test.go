@@ -44,15 +44,17 @@ func printTable() {
 }
 
 func (r row) judge() (target, verdict string) {
-	if r.limit == 0 {
+	var targets, missed []string
+	if r.limit > 0 {
+		targets = append(targets, fmt.Sprintf("%g %s", r.limit, r.unit))
+	}
+	if r.gain > 0 {
+		targets = append(targets, fmt.Sprintf("%g×", r.gain))
+	}
+	if target = strings.Join(targets, ", "); target == "" {
 		return "", ""
 	}
-	target = fmt.Sprintf("%g %s", r.limit, r.unit)
-	if r.gain > 0 {
-		target += fmt.Sprintf(", %g×", r.gain)
-	}
-	var missed []string
-	if r.ours > r.limit {
+	if r.limit > 0 && r.ours > r.limit {
 		missed = append(missed, r.unit)
 	}
 	if r.baseline < r.gain*r.ours {
