@@ -36,6 +36,10 @@ linters:
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
+    rules:
+      # The tools' errors are sentences for a model, worded as pi's own are.
+      - path: internal/shunt/tools/
+        text: error strings
 
 formatters:
   enable: [gofumpt, goimports]

@@ -23,6 +23,7 @@ test: setup
 lint: $(GOLANGCI_LINT) page
 	git diff --stat --exit-code internal/gateway/page
 	npm --prefix page run --silent lint
+	npm --prefix pi run --silent lint
 	go vet -tags fixtures ./...
 	GOOS=darwin go vet -tags fixtures ./...
 	$(GOLANGCI_LINT) run

@@ -58,6 +58,18 @@ install_packages() (
 	cp package-lock.json "node_modules/.installed-$2"
 )
 
+# pi needs a newer Node than some systems have.
+install_new_node() {
+	[ -x .tools/node/bin/node ] && return
+	node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 22019 ? 1 : 0)' && return
+	if ! have micromamba; then
+		say 'the tests of pi need Node 22.19 or later: install that, or micromamba, and try again'
+		exit 1
+	fi
+	say 'installing Node from conda-forge into .tools/node'
+	micromamba create --yes --quiet --prefix "$PWD/.tools/node" --override-channels --channel conda-forge nodejs=26.10.0
+}
+
 need tmux tmux tmux
 case ${1-} in
 test)
@@ -67,6 +79,9 @@ test)
 	need chromium chromium chromium
 	need fish fish fish
 	need zsh zsh zsh
+	need perl perl perl
+	need rg ripgrep ripgrep
+	have fd || need fdfind fd-find fd
 	need rsync rsync rsync
 	need wget wget wget
 	need ps procps procps
@@ -76,6 +91,8 @@ test)
 	need_node
 	install_missing
 	install_packages e2e/agents all
+	install_packages pi all
+	install_new_node
 	;;
 demo)
 	need_node
@@ -86,6 +103,7 @@ page)
 	need_node
 	install_missing
 	install_packages page all
+	install_packages pi all
 	;;
 bench)
 	need git git git
@@ -95,6 +113,7 @@ bench)
 	need python3 python3 python3 # For shunt's baselines.
 	need openssl openssl openssl
 	need rg ripgrep ripgrep
+	have fd || need fdfind fd-find fd
 	install_missing
 	;;
 *)

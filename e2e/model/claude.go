@@ -108,6 +108,8 @@ func (r *claudeReply) close() {
 
 func claudeTool(s step) (name string, input object) {
 	switch s.verb {
+	case verbCall:
+		return s.named()
 	case verbPatch:
 		return "Write", object{"file_path": s.arg, "content": patchedLine + "\n"}
 	case verbQuestion:

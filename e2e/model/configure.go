@@ -1,6 +1,7 @@
 package model
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -90,4 +91,15 @@ func writeConfig(path, text string) error {
 		return err
 	}
 	return os.WriteFile(path, []byte(text), 0o600)
+}
+
+// ConfigurePi is ConfigureCodex for pi, which speaks the same protocol as opencode.
+func (s *Server) ConfigurePi(home string) (env []string, err error) {
+	dir := filepath.Join(home, ".pi", "agent")
+	models := object{"providers": object{"scripted": object{
+		"baseUrl": s.URL + "/v1", "api": "openai-completions", "apiKey": dummyKey, "models": []object{{"id": plainModel}},
+	}}}
+	settings := object{"defaultProvider": "scripted", "defaultModel": plainModel}
+	return []string{"PI_OFFLINE=1"}, errors.Join(
+		writeConfig(filepath.Join(dir, "models.json"), models.String()), writeConfig(filepath.Join(dir, "settings.json"), settings.String()))
 }

@@ -75,6 +75,8 @@ func (r *opencodeReply) chunk(choice object) {
 
 func opencodeTool(s step) (name string, arguments object) {
 	switch s.verb {
+	case verbCall:
+		return s.named()
 	case verbPatch:
 		return "write", object{"filePath": s.arg, "content": patchedLine + "\n"}
 	case verbQuestion:

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 )
@@ -15,6 +16,7 @@ const (
 	verbAsk      verb = "ASK"
 	verbPatch    verb = "PATCH"
 	verbQuestion verb = "QUESTION"
+	verbCall     verb = "CALL"
 	verbSpawn    verb = "SPAWN"
 	verbHold     verb = "HOLD"
 	verbStall    verb = "STALL"
@@ -30,7 +32,7 @@ type step struct {
 }
 
 var keyword = regexp.MustCompile(
-	`\b(?:(?:SAY|SPAWN):(?s:.*)|(?:LATE:)?(?:RUN|ASK|PATCH):.*|BIG:\d{1,9}|(?:QUESTION|HOLD|STALL|FAIL)\b)`)
+	`\b(?:(?:SAY|SPAWN|CALL):(?s:.*)|(?:LATE:)?(?:RUN|ASK|PATCH):.*|BIG:\d{1,9}|(?:QUESTION|HOLD|STALL|FAIL)\b)`)
 
 func parseScript(prompt string) step {
 	match := keyword.FindString(prompt)
@@ -46,11 +48,18 @@ func say(text string) step { return step{verb: verbSay, arg: text} }
 
 func (s step) usesTool() bool {
 	switch s.verb {
-	case verbRun, verbAsk, verbPatch, verbQuestion, verbSpawn:
+	case verbRun, verbAsk, verbPatch, verbQuestion, verbSpawn, verbCall:
 		return true
 	default:
 		return false
 	}
+}
+
+// named is the tool and the arguments of a CALL.
+func (s step) named() (name string, arguments object) {
+	name, encoded, _ := strings.Cut(s.arg, " ")
+	_ = json.Unmarshal([]byte(encoded), &arguments) // the agent reports what is missing
+	return name, arguments
 }
 
 func (s step) blocks() bool { return s.late || s.verb == verbHold || s.verb == verbStall }

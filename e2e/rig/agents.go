@@ -11,7 +11,7 @@ import (
 	"shed-ext-rc/e2e/model"
 )
 
-// An Agent is a real coding agent, at the version pinned in e2e/agents.
+// An Agent is a real coding agent, at the version pinned in e2e/agents, or for pi in pi.
 type Agent struct {
 	program   string
 	configure func(s *model.Server, home string) (env []string, err error)
@@ -23,6 +23,7 @@ var (
 	CodexCodeMode = Agent{"codex", (*model.Server).ConfigureCodexCodeMode}
 	Claude        = Agent{"claude", (*model.Server).ConfigureClaude}
 	Opencode      = Agent{"opencode", (*model.Server).ConfigureOpencode}
+	Pi            = Agent{"pi", (*model.Server).ConfigurePi}
 )
 
 // WithAgents installs agents in the world and points them at World.Model.
@@ -46,6 +47,13 @@ func WithAgents(agents ...Agent) Option {
 func (w *World) installAgent(agent Agent) {
 	w.tb.Helper()
 	path := filepath.Join(ModuleRoot(w.tb), "e2e", "agents", "node_modules", ".bin", agent.program)
+	if agent.program == Pi.program {
+		path = filepath.Join(ModuleRoot(w.tb), "pi", "node_modules", ".bin", agent.program)
+		// The set-up puts this there if the system's is too old.
+		if node, err := exec.LookPath(filepath.Join(ModuleRoot(w.tb), ".tools", "node", "bin", "node")); err == nil {
+			w.Install("node", node)
+		}
+	}
 	if _, err := os.Stat(path); err != nil {
 		w.tb.Fatalf("%s is not installed: run make setup (%v)", agent.program, err)
 	}

@@ -50,13 +50,27 @@ func TestReadAndEdit(t *testing.T) {
 		p.equal("again", p.edit(1, "link", request)["current_sha"], sum(after))
 		p.exits(p.shunt("edit", "@web", hostile, "absent", "x"), 1, `"not_found"`)
 		p.exits(p.shunt("edit", "@web", hostile, "\r", ""), 1, `"ambiguous"`)
-		p.must("edit", "@web", hostile, "\r", "--stdin", "--expected", "3")
-		p.equal("text that looks like an option", strings.Count(p.remote("link"), "--stdin"), 3)
+		p.exits(p.shunt("edit", "@web", hostile, "end", "--dry-run"), 2, "OLD and NEW")
+		p.must("edit", "@web", hostile, "\r", "--flag", "--expected", "3")
+		p.equal("text that looks like an option", strings.Count(p.remote("link"), "--flag"), 3)
+		for _, text := range []string{"\xe9", `\ud83d`} {
+			p.exits(p.near.Exec(`{"old":"end","new":"`+text+`"}`, "shunt", "edit", "@web", "link", "--stdin"), 1, "not UTF-8")
+		}
 		for _, bad := range []result{{"old": "", "new": "x"}, {"old": "a"}, {"old": 1, "new": "x"}, {"old": "a", "new": "b", "expected": "1"}} {
 			p.equal("a bad request", p.edit(1, "link", bad)["status"], "error")
 		}
 		p.exits(p.shunt("edit", "@web", ".", "a", "b"), 1, "not a regular file")
 		p.equal("files", names(p.far.Home), []string{hostile, "link"})
+	})
+}
+
+func TestHardLinksStayJoined(t *testing.T) {
+	onEachRemote(t, func(p *pair) {
+		p.check(os.Link(p.far.WriteFile("f", "one two"), p.far.Home+"/g"))
+		p.must("edit", "@web", "f", "one", "eleven")
+		p.equal("grown", p.remote("g"), "eleven two")
+		p.must("edit", "@web", "g", "eleven ", "")
+		p.equal("shrunk", p.remote("f"), "two")
 	})
 }
 

@@ -67,6 +67,9 @@ func TestRouting(t *testing.T) {
 		ran, _ = p.bash("touch misplaced")
 		p.exits(ran, 1, "is gone")
 		p.prints("pwd", p.far.Home+"\n")
+		p.prints("trap '' XFSZ; ulimit -f 0; cd /", "will NOT start in /") // as on a full disk
+		ran, _ = p.bash("touch misplaced")
+		p.exits(ran, 1, "could not be saved")
 		p.contains(p.must("log"), " sid=s1 host=web :: pwd; cd ..; exit 3\n")
 
 		p.prints("@local", "[shunt] mode: LOCAL\n")
@@ -81,7 +84,8 @@ var escapes = []string{
 	"'; touch escaped; '", "\"; touch escaped; \"", "\ntouch escaped", "\\", "); touch escaped; (", "}; touch escaped; {", "cat <<EOF\n$(touch escaped)",
 	"exit() { :; }\ntouch escaped", "echo \\'; touch escaped #'", "touch escaped | cat", "shunt hosts; touch escaped", "shunt hosts $(touch escaped)",
 	"shunt hosts <(touch escaped)", "shunt hosts <<E\n`touch escaped`\nE", "true && shunt hosts >escaped", "X=$(touch escaped) shunt hosts",
-	"shunt hosts ${x:=$\\(touch escaped)} ${x@P}", "@local; touch escaped", "#shunt-rewritten\ntouch escaped", "touch escaped \x00",
+	"shunt hosts ${x:=$\\(touch escaped)} ${x@P}", "shunt hosts {a['$(touch escaped)']}>/dev/null", "shunt hosts $a['$(touch escaped)']",
+	"@local; touch escaped", "#shunt-rewritten\ntouch escaped", "touch escaped \x00",
 }
 
 func TestARoutedCommandNeverRunsHere(t *testing.T) {
@@ -122,7 +126,7 @@ func TestARoutedCommandNeverRunsHere(t *testing.T) {
 		p.exits(p.near.Exec(input, "shunt", "hook"), 2, "nothing was run")
 	}
 	p.exits(p.near.Exec(`{"tool_name":"Read"}`, "shunt", "hook"), 0, "additionalContext")
-	ran, _ := p.bash(`sh"unt" exec --session=s1 -- web id`)
+	ran, _ := p.bash(`timeout --signal TERM 5 sh"unt" exec --session=s1 -- web id`)
 	p.exits(ran, 2, "only the hook")
 }
 

@@ -29,6 +29,16 @@ func TestRun(t *testing.T) {
 	})
 }
 
+func TestOutputThatIsLateOrMustWait(t *testing.T) {
+	p := newPair(t)
+	p.equal("late", p.must("run", "@web", "exec > >(sleep 0.2; cat); echo hello"), "hello\n")
+	p.equal("past a job that stays", p.must("run", "@web", "sleep 604 & echo started"), "started\n")
+	p.exits(p.shunt("run", "@web", "trap 'exit 3' TERM; kill 0; sleep 5"), 3, "")
+	// As node does, this makes its stdout non-blocking, and fills it while nobody reads.
+	const flood = `perl -MFcntl -e 'fcntl STDOUT, F_SETFL, O_NONBLOCK; for ($n = 2e7; $n > 0;) { $n -= syswrite(STDOUT, "x" x 1000) // select undef, undef, undef, .01 }'`
+	p.equal("to a slow reader", strings.TrimSpace(p.near.Exec("", "sh", "-c", `shunt run @web "$0" | (sleep 2.5; wc -c)`, flood).Stdout), "20000000")
+}
+
 func TestTwentyCallsAtOnce(t *testing.T) {
 	p := newPair(t)
 	for round := range 2 {
@@ -48,7 +58,7 @@ func TestTwentyCallsAtOnce(t *testing.T) {
 func TestAnInterruptedCommandDiesThere(t *testing.T) {
 	p := newPair(t)
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGINT, syscall.SIGKILL} {
-		cmd, _ := p.start("run", "@web", "trap '' TERM; sleep 601 | sleep 601")
+		cmd, _ := p.start("run", "@web", "trap '' TERM; sleep 601 | (set -m; sleep 601 & wait)")
 		p.await("it to start", func() bool { return len(p.far.Processes("601")) >= 3 })
 		p.check(cmd.Process.Signal(signal))
 		_ = cmd.Wait()
@@ -107,7 +117,7 @@ func TestSocketsArePrivateAndOptional(t *testing.T) {
 func TestJobs(t *testing.T) {
 	onEachRemote(t, func(p *pair) {
 		p.equal("job", p.must("bg", "@web", "--name", " My Job! ", "until [ -e go ]; do sleep 0.1; done; printf over; exit 9"), "JOB=shunt-my-job\n")
-		endless := strings.TrimSpace(strings.TrimPrefix(p.must("bg", "@web", "sleep 603 | sleep 603"), "JOB="))
+		endless := strings.TrimSpace(strings.TrimPrefix(p.must("bg", "@web", "(set -m; sleep 603 &); sleep 603"), "JOB="))
 		p.ssh.Cut()
 		p.await("both to run", func() bool {
 			return strings.Count(p.shunt("bg", "@web", "--list").Stdout, " loaded active running ") == 2
@@ -122,6 +132,7 @@ func TestJobs(t *testing.T) {
 		p.equal("left", p.far.Processes("603"), []int(nil))
 		p.exits(p.shunt("bg", "@web", "--status", "shunt-none"), 1, "LoadState=not-found")
 		p.exits(p.shunt("bg", "@web", "--stop", "../x"), 2, "usage")
+		p.exits(p.shunt("bg", "@web", "--lsit"), 2, "usage")
 	})
 }
 

@@ -75,16 +75,25 @@ func (c *Channel) Call(ctx context.Context, r Request) (status int, err error) {
 	return status, err
 }
 
-// watchdog ends the session's process group once its output has nowhere to go.
-// Without a terminal, nothing else tells a command that its caller has left.
-const watchdog = `(trap '' PIPE TERM HUP; while sleep 1 >&2; do printf '\377%s\n' MARKER || { kill -s TERM 0; sleep 1; kill -s KILL 0; }; done) </dev/null 2>/dev/null &`
+// runScript has MARK for printf's format of a marker, and COMMAND.
+//
+// Without a terminal, nothing tells a command that its caller has left. So a
+// watchdog writes a marker each second, and ends the session's processes at
+// SIGPIPE. Any other failure to write is a full pipe that was made non-blocking.
+// cat is there to see the end of output that outlasts the command.
+const runScript = `{ trap : TERM INT; ` +
+	`(trap '' TERM HUP; trap 'for s in TERM KILL; do pkill -$s -s 0; kill -s $s 0; sleep 1; done' PIPE; while sleep 1 >&2; do printf MARK ''; done) </dev/null 2>/dev/null & ` +
+	`(COMMAND); _status=$?; kill -s KILL $!; until printf MARK $_status 2>/dev/null; do sleep 1; done; until printf MARK 0 >&2; do sleep 1; done; ` +
+	`} | { trap '' TERM INT; cat 2>/dev/null; printf MARK 0; }; exit`
+
+// lateOutput is how long what a command left running may go on printing.
+const lateOutput = time.Second
 
 // Run is Call for a script that may do anything. It uses the channel up, and the
 // script is killed if ctx ends or this process dies.
 func (c *Channel) Run(ctx context.Context, r Request) (status int, err error) {
 	marker := rand.Text()
-	line := "trap : TERM INT; " + strings.Replace(watchdog, "MARKER", marker, 1) +
-		" (" + r.command() + "); _status=$?; kill -s KILL $!; (exit $_status); " + report(marker) + "; exit"
+	line := "trap : TERM INT; " + strings.NewReplacer("MARK", `'\377`+marker+`%s\n'`, "COMMAND", r.command()).Replace(runScript)
 	defer func() { c.spent = true }()
 	return c.exchange(ctx, line, marker, r, true)
 }
@@ -99,7 +108,7 @@ func (c *Channel) Attach(r Request) (status int, err error) {
 	}
 	go func() { _, _ = io.Copy(c.pipes[0], r.Stdin); _ = c.pipes[0].Close() }()
 	var stderr sync.WaitGroup
-	stderr.Go(func() { status, err = copyReply(r.Stderr, c.pipes[2], marker) })
+	stderr.Go(func() { status, err = newReply(c.pipes[2], marker).copyTo(r.Stderr) })
 	if _, err := io.Copy(r.Stdout, c.pipes[1]); err != nil {
 		c.close()
 	}
@@ -115,14 +124,14 @@ var quoting = strings.NewReplacer("'", `'\''`, "\n", `'"$_nl"'`)
 
 // command is the request as one line of sh.
 func (r Request) command() string {
-	line := "set --"
+	words := []string{"set --"}
 	for _, arg := range r.Args {
-		line += " '" + quoting.Replace(arg) + "'"
+		words = append(words, "'"+quoting.Replace(arg)+"'")
 	}
-	return line + "; eval '" + quoting.Replace(r.Script) + "'"
+	return strings.Join(words, " ") + "; eval '" + quoting.Replace(r.Script) + "'"
 }
 
-func (c *Channel) exchange(ctx context.Context, line, marker string, r Request, closeStdin bool) (status int, err error) {
+func (c *Channel) exchange(ctx context.Context, line, marker string, r Request, last bool) (status int, err error) {
 	switch {
 	case c.spent:
 		return 0, errors.New("the channel is used up")
@@ -137,15 +146,19 @@ func (c *Channel) exchange(ctx context.Context, line, marker string, r Request, 
 				_ = c.pipes[0].Close()
 			}
 		}
-		if closeStdin {
+		if last {
 			_ = c.pipes[0].Close()
 		}
 	}()
 	var stderr sync.WaitGroup
 	var stderrErr error
-	stderr.Go(func() { _, stderrErr = copyReply(r.Stderr, c.pipes[2], marker) })
-	if status, err = copyReply(r.Stdout, c.pipes[1], marker); err != nil {
+	stderr.Go(func() { _, stderrErr = newReply(c.pipes[2], marker).copyTo(r.Stderr) })
+	stdout := newReply(c.pipes[1], marker)
+	if status, err = stdout.copyTo(r.Stdout); err != nil {
 		_ = c.pipes[2].SetReadDeadline(time.Now().Add(100 * time.Millisecond)) // for ssh's last words
+	} else if last {
+		_ = c.pipes[1].SetReadDeadline(time.Now().Add(lateOutput))
+		_, _ = stdout.copyTo(r.Stdout)
 	}
 	stderr.Wait()
 	if c.spent = err != nil || stderrErr != nil || ctx.Err() != nil; err != nil && ctx.Err() != nil {

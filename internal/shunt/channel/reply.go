@@ -6,33 +6,39 @@ import (
 	"strconv"
 )
 
-// copyReply copies r to w, which may be nil, up to the marker that has an exit
-// status after it. A marker without one is the watchdog's, and is dropped.
-func copyReply(w io.Writer, r io.Reader, marker string) (status int, err error) {
+// reply reads one stream of the answer to a request.
+type reply struct {
+	r            io.Reader
+	mark, buffer []byte
+	// rest is the part of the buffer that has not been passed on.
+	rest []byte
+}
+
+func newReply(r io.Reader, marker string) *reply {
 	// No text holds this byte, so text is never held back as the start of a marker.
-	mark := []byte("\xff" + marker)
-	buffer, held := make([]byte, 64<<10), 0
+	return &reply{r: r, mark: []byte("\xff" + marker), buffer: make([]byte, 64<<10)}
+}
+
+// copyTo copies to w, which may be nil, up to the next marker that has an exit
+// status after it. A marker without one is the watchdog's, and is dropped.
+func (r *reply) copyTo(w io.Writer) (status int, err error) {
 	for {
-		n, readErr := r.Read(buffer[held:])
-		rest := buffer[:held+n]
-		for {
-			at := startOf(mark, rest)
-			if at > 0 && w != nil {
-				if _, err := w.Write(rest[:at]); err != nil {
-					return 0, err
-				}
-			}
-			rest = rest[at:]
-			line, after, whole := bytes.Cut(rest, []byte("\n"))
-			if !whole {
-				break
-			}
-			if rest = after; len(line) > len(mark) {
-				return strconv.Atoi(string(line[len(mark):]))
+		at := startOf(r.mark, r.rest)
+		if at > 0 && w != nil {
+			if _, err := w.Write(r.rest[:at]); err != nil {
+				return 0, err
 			}
 		}
-		if held = copy(buffer, rest); readErr != nil || held == len(buffer) {
-			return 0, ErrLost
+		line, after, whole := bytes.Cut(r.rest[at:], []byte("\n"))
+		if r.rest = after; whole && len(line) > len(r.mark) {
+			return strconv.Atoi(string(line[len(r.mark):]))
+		}
+		if !whole {
+			held := copy(r.buffer, line)
+			n, _ := r.r.Read(r.buffer[held:])
+			if r.rest = r.buffer[:held+n]; n == 0 {
+				return 0, ErrLost
+			}
 		}
 	}
 }

@@ -19,11 +19,11 @@ func FuzzReply(f *testing.F) {
 		stream := first + "\xff" + marker + "\n" + second + "\xff" + marker + "42\n"
 		at := int(cut % uint(len(stream)))
 		var output strings.Builder
-		status, err := copyReply(&output, io.MultiReader(strings.NewReader(stream[:at]), strings.NewReader(stream[at:])), marker)
+		status, err := newReply(io.MultiReader(strings.NewReader(stream[:at]), strings.NewReader(stream[at:])), marker).copyTo(&output)
 		if output.String() != first+second || status != 42 || err != nil {
 			t.Errorf("got %q, %d, %v", &output, status, err)
 		}
-		if _, err := copyReply(nil, strings.NewReader(stream[:at]), marker); !errors.Is(err, ErrLost) {
+		if _, err := newReply(strings.NewReader(stream[:at]), marker).copyTo(nil); !errors.Is(err, ErrLost) {
 			t.Errorf("a cut reply gave %v", err)
 		}
 	})

@@ -21,13 +21,13 @@ func Script(pieces ...string) string {
 	return script.String()
 }
 
-// Failure is a script's exit status other than zero, with the end of its stderr.
-type Failure struct {
+// ExitError is a script's exit status other than zero, with the end of its stderr.
+type ExitError struct {
 	Status int
 	Said   string
 }
 
-func (f *Failure) Error() string {
+func (f *ExitError) Error() string {
 	if f.Said == "" {
 		return fmt.Sprintf("exit status %d", f.Status)
 	}
@@ -44,7 +44,7 @@ func (c *Channel) Output(ctx context.Context, r Request) ([]byte, error) {
 	}
 	status, err := c.Call(ctx, r)
 	if err == nil && status != 0 {
-		err = &Failure{status, stderr.String()}
+		err = &ExitError{status, stderr.String()}
 	}
 	return stdout.Bytes(), err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,6 +52,9 @@ func (a *app) checkout(ctx context.Context, args []string) error {
 	err = a.changeManifest(ctx, func(m manifest) error {
 		if err := m.mustHaveNoEdits(local, file.SHA); err != nil && !force {
 			return err
+		}
+		if other := m[local].Remote; other != "" && path.Clean(other) != path.Clean(remote) && !force {
+			return usage("%s is the copy of %s; give this file's absolute path, or replace that with --force", local, other)
 		}
 		m[local] = origin{Host: h.alias, Remote: remote, BaseSHA: file.SHA}
 		return userfile.Write(local, file.Data, 0o600)

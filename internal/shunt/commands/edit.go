@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"shed-ext-rc/internal/shunt/channel"
 	"shed-ext-rc/internal/shunt/files"
@@ -68,13 +70,22 @@ func (a *app) edit(ctx context.Context, args []string) error {
 	return exit{status: exitFailed}
 }
 
-// readEdit takes OLD and NEW by their place, so that either may look like an option.
+// loneSurrogate is half of a character, which the decoder would replace without a word.
+func loneSurrogate(payload []byte) bool {
+	escapes := regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f]..|\\.`).FindAll(payload, -1)
+	return slices.ContainsFunc(escapes, func(escape []byte) bool { return len(escape) == len(`\ud800`) })
+}
+
+// readEdit takes OLD and NEW by their place, so that either may start with a hyphen.
 func (a *app) readEdit(args []string) (editRequest, error) {
 	request, options := editRequest{Expected: 1}, args
 	fromStdin := slices.Contains(args, "--stdin") && !slices.ContainsFunc(args, func(arg string) bool { return arg != "--stdin" && arg != "--dry-run" })
 	if fromStdin {
 		flag(&options, "--stdin")
 		payload, err := io.ReadAll(io.LimitReader(a.stdin, 2*files.Limit()))
+		if err == nil && (!utf8.Valid(payload) || loneSurrogate(payload)) {
+			err = errors.New("it is not UTF-8; for other encodings, use checkout and commit")
+		}
 		if err == nil {
 			err = json.Unmarshal([]byte(strings.TrimPrefix(string(payload), "\ufeff")), &request)
 		}
@@ -82,6 +93,9 @@ func (a *app) readEdit(args []string) (editRequest, error) {
 			return request, fmt.Errorf(`stdin must be JSON such as {"old": "a", "new": "b"}: %w`, err)
 		}
 	} else if len(args) >= 2 {
+		if slices.ContainsFunc(args[:2], regexp.MustCompile(`^--(dry-run|stdin|expected(=.*)?)$`).MatchString) {
+			return request, usage("give OLD and NEW before any option; for a text that is one of edit's options, use --stdin")
+		}
 		request.Old, request.New, options = &args[0], &args[1], args[2:]
 	}
 	expected, err := strconv.Atoi(option(&options, "--expected", strconv.Itoa(request.Expected)))
@@ -143,14 +157,9 @@ func (a *app) editOnce(ctx context.Context, h host, c *channel.Channel, path str
 	return outcome, err
 }
 
-// write returns both a result and an error if the write landed but cannot be verified.
 func (a *app) write(ctx context.Context, h host, c *channel.Channel, w files.Write) (files.Written, error) {
 	progress := a.progress("writing " + w.Path)
 	defer progress.done()
 	w.Progress = progress
-	written, err := w.Do(ctx, c, h.Target)
-	if err == nil && !written.Verified {
-		err = errors.New("it was written, but reads back differently; something else may be writing to it")
-	}
-	return written, err
+	return w.Do(ctx, c, h.Target)
 }

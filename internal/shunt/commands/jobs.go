@@ -36,12 +36,18 @@ func (a *app) bg(ctx context.Context, args []string) error {
 		}
 		return a.pass(ctx, h, channel.Script(jobsScript), args[0][2:], strings.TrimSuffix(args[1], ".service"))
 	}
-	label := option(&args, "--name", "")
+	var label string
+	// Anywhere else, it is the command's own.
+	if end := len(args) - 2; end > 0 && args[0] == "--name" {
+		label, args = args[1], args[2:]
+	} else if end > 0 && args[end] == "--name" {
+		label, args = args[end+1], args[:end]
+	}
 	label = strings.Trim(regexp.MustCompile(`[^a-z0-9-]`).ReplaceAllString(strings.ToLower(label), "-"), "-")
 	if label == "" {
 		label = fmt.Sprintf("%08x", rand.Uint32())
 	}
-	if len(args) == 0 {
+	if strings.HasPrefix(args[0], "-") {
 		return errForms
 	}
 	a.record(h, "bg", commandLine(args))

@@ -21,11 +21,18 @@ examine() {
 	fi
 }
 
+# Its group and, on Linux, all that it started and that has left the group.
+members() {
+	[ -z "$group" ] || { kill -0 "$group" 2>/dev/null && echo "$group"; }
+	grep -laF -e "SHUNT_JOB=$j." /proc/[0-9]*/environ 2>/dev/null | cut -d / -f 3
+}
+
 case $1 in
 start)
 	(umask 077 && mkdir -p "$dir") || exit
 	running && echo "$2 is still running; stop it, or choose another name" >&2 && exit 1
 	rm -f "$j.exit" "$j.pid"
+	export SHUNT_JOB="$j."
 	printf '%s\n' "$3" >"$j.cmd" || exit
 	shell=$(command -v bash || echo sh)
 	leader='"$1" -lc "$2"; echo $? >"$0.exit"'
@@ -54,14 +61,17 @@ list)
 		tail -n 60 "$j.log" | awk 1
 		printf -- '----\nLoadState=loaded\nExecMainStatus=%s\nExecMainCode=%s\nResult=%s\nSubState=%s\n' "$status" "$code" "$result" "$state"
 		exit
-	elif running; then
-		kill -TERM "-$pid" || exit
-		for pause in 0.02 0.05 0.1 0.3 0.5 1 1; do
-			kill -0 "-$pid" 2>/dev/null && sleep $pause
-		done
-		kill -KILL "-$pid" 2>/dev/null
-		echo stopped >"$j.exit"
 	fi
+	group=
+	running && group=-$pid
+	for pause in 0.02 0.05 0.1 0.3 0.5 1 1; do
+		left=$(members)
+		[ -n "$left" ] || break
+		[ $pause != 0.02 ] || kill -TERM $left 2>/dev/null
+		sleep $pause
+	done
+	[ -z "$left" ] || kill -KILL $left 2>/dev/null
+	[ -z "$group" ] || echo stopped >"$j.exit"
 	echo "stopped $2"
 	;;
 esac

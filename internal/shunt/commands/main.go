@@ -47,6 +47,8 @@ func commands() []command {
 		{"log", (*app).log, []string{"[-n N]\tshow the last N things sent to hosts (50)"}},
 		{"install", (*app).install, []string{"USER@HOST [--alias A] [--key PATH]\tregister a host, and print the hook's settings"}},
 		{"hook", (*app).hook, []string{"\tclaude's PreToolUse hook"}},
+		{"mcp", (*app).mcp, []string{"[--ssh-host H] [--ssh-cwd DIR] [--ssh-connect-timeout S]\tserve bash and file tools for any host, on stdio"}},
+		{"pi-extension", (*app).piExtension, []string{"\tprint the extension that gives pi those tools"}},
 		{"version", (*app).version, []string{"\tprint the version"}},
 		{hook.ExecCommand, (*app).exec, nil},
 		{shellCommand, (*app).remoteShell, nil},
@@ -108,7 +110,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func statusOf(err error) int {
 	e, isExit := errors.AsType[exit](err)
-	failure, isFailure := errors.AsType[*channel.Failure](err)
+	failure, isFailure := errors.AsType[*channel.ExitError](err)
 	switch {
 	case err == nil:
 		return 0

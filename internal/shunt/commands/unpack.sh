@@ -5,11 +5,12 @@ case $1 in */) mkdir -p "$1" || exit ;; esac
 near=$1
 [ -d "$near" ] || near=${1%/*}/
 t=$(mktemp -d "$near/.shunt-XXXXXX") || exit
-trap 'rm -rf "$t"' EXIT
+trap 'chmod -R u+rwx "$t"; rm -rf "$t"' EXIT
 trap 'exit 129' HUP INT TERM PIPE
 mkdir "$t/in" && cat >"$t/tar" || exit
 [ "$(tail -c 4 "$t/tar")" = done ] || exit 23
 tar -xpof "$t/tar" -C "$t/in" || exit
+find "$t/in" -type d ! -perm -700 -exec chmod u+rwx {} \;
 if [ ! -d "$1" ] && { [ -h "$t/in/$2" ] || [ ! -d "$t/in/$2" ]; }; then
 	mv -f "$t/in/$2" "$1"
 	exit

@@ -48,6 +48,24 @@ func (f *File) Replace(needle, replacement []byte) (splices []Splice, normalized
 	return nil, false
 }
 
+// InLines returns a splice that does not start in the midst of a CRLF, and the
+// ending that lines have there.
+func (f *File) InLines(s Splice) (_ Splice, ending string) {
+	e := f.excerpts[slices.IndexFunc(f.excerpts, func(e excerpt) bool { return s.End <= e.offset+len(e.data) })]
+	at := s.Start - e.offset
+	newline := bytes.LastIndexByte(e.data, '\n')
+	if next := bytes.IndexByte(e.data[at:], '\n'); next >= 0 {
+		newline = at + next
+	}
+	if newline < 1 || e.data[newline-1] != '\r' {
+		return s, "\n"
+	}
+	if newline == at {
+		s.Start--
+	}
+	return s, "\r\n"
+}
+
 // WithEndings gives all lines one ending, unless that is empty.
 func WithEndings(text []byte, ending string) []byte {
 	if ending == "" {
@@ -77,7 +95,7 @@ func apply(data []byte, splices []Splice) []byte {
 // Rewrite returns the write that makes the splices, which are in order and apart.
 func (f *File) Rewrite(splices []Splice) Write {
 	w := Write{Path: f.Path, Base: f.SHA}
-	if len(f.Data) == f.Size {
+	if f.Whole() {
 		w.Data = apply(f.Data, splices)
 		return w
 	}

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"strings"
 
 	"shed-ext-rc/internal/shunt/channel"
 )
@@ -21,8 +22,12 @@ import (
 //go:embed prelude.sh
 var Prelude string
 
-//go:embed fetch.sh
-var fetchScript string
+var (
+	//go:embed fetch.sh
+	fetchScript string
+	//go:embed identify.sh
+	identifyScript string
+)
 
 // The exit statuses that the scripts share with us.
 const (
@@ -62,6 +67,9 @@ type File struct {
 	excerpts []excerpt
 }
 
+// Whole reports whether Data is all of the file.
+func (f *File) Whole() bool { return len(f.Data) == f.Size }
+
 // excerpt is a run of whole lines.
 type excerpt struct {
 	offset, line int
@@ -76,6 +84,13 @@ func Fetch(ctx context.Context, c *channel.Channel, path string, progress io.Wri
 	return fetch(ctx, c, path, nil, 0, progress)
 }
 
+// Identify returns a file's Path and, if it exists, its Inode.
+func Identify(ctx context.Context, c *channel.Channel, path string) (*File, error) {
+	reply, err := c.Output(ctx, channel.Request{Script: channel.Script(Prelude, identifyScript), Args: []string{path}})
+	inode, resolved, _ := strings.Cut(string(reply), " ")
+	return &File{Path: resolved, Inode: inode}, err
+}
+
 // fetch may return, of a large file, only the lines that hold a text and some
 // lines around them.
 func fetch(ctx context.Context, c *channel.Channel, path string, line []byte, around int, progress io.Writer) (*File, error) {
@@ -88,7 +103,7 @@ func fetch(ctx context.Context, c *channel.Channel, path string, line []byte, ar
 		request.Stdout = io.MultiWriter(&reply, progress)
 	}
 	_, err := c.Output(ctx, request)
-	if failure, ok := errors.AsType[*channel.Failure](err); ok && failure.Status == exitTooLarge {
+	if failure, ok := errors.AsType[*channel.ExitError](err); ok && failure.Status == exitTooLarge {
 		return nil, TooLarge(failure.Said)
 	}
 	if err != nil {

@@ -37,4 +37,12 @@ sha() {
 }
 
 # Keeps our other writers out of the directory, where there is flock.
-lock() { command -v flock >/dev/null && [ -r "${f%/*}/" ] && exec 9<"${f%/*}/" && flock 9 2>/dev/null; }
+lock() {
+	command -v flock >/dev/null && [ -r "${f%/*}/" ] && exec 9<"${f%/*}/" || return 0
+	for pause in 0.002 0.01 0.02 0.05 0.05 0.1 0.1 0.2 0.2 0.5 0.5 1 1 1; do
+		flock -n 9 2>/dev/null && return
+		[ $? = 1 ] || return 0 # this filesystem has no locks
+		sleep $pause
+	done
+	fail "another program holds a lock on ${f%/*}/"
+}

@@ -49,17 +49,17 @@ type Written struct {
 // ErrConflict means that the file does not have the write's Base.
 var ErrConflict = errors.New("the file has changed meanwhile, so nothing was written")
 
-// Unsettled is a write whose reply was lost.
-type Unsettled struct {
+// UnsettledError is a write whose reply was lost.
+type UnsettledError struct {
 	path, temp, base, sha string
 }
 
-func (u *Unsettled) Error() string {
+func (u *UnsettledError) Error() string {
 	return "the connection was lost, and it is not known whether the write landed; the file is whole either way"
 }
 
 // Unwrap makes it a channel.ErrLost.
-func (*Unsettled) Unwrap() error { return channel.ErrLost }
+func (*UnsettledError) Unwrap() error { return channel.ErrLost }
 
 // ErrNotWritten is a lost write that is known not to have landed.
 var ErrNotWritten = fmt.Errorf("%w before the write landed; the file is unchanged", channel.ErrLost)
@@ -70,7 +70,7 @@ func (w Write) send(ctx context.Context, c *channel.Channel) (Written, error) {
 		return Written{}, TooLarge(len(w.Data))
 	}
 	sum := Sum(w.Data)
-	lost := &Unsettled{path: w.Path, temp: ".shunt-" + rand.Text()[:12], base: w.Base}
+	lost := &UnsettledError{path: w.Path, temp: ".shunt-" + rand.Text()[:12], base: w.Base}
 	if w.plan == nil {
 		w.size, lost.sha = len(w.Data), sum
 	}
@@ -82,7 +82,7 @@ func (w Write) send(ctx context.Context, c *channel.Channel) (Written, error) {
 		Script: channel.Script(Prelude, writeScript), Stdin: data,
 		Args: append([]string{w.Path, lost.temp, w.Base, strconv.Itoa(len(w.Data)), sum, strconv.Itoa(w.size)}, w.plan...),
 	})
-	failure, failed := errors.AsType[*channel.Failure](err)
+	failure, failed := errors.AsType[*channel.ExitError](err)
 	fields := strings.SplitN(strings.TrimSpace(string(reply)), " ", 3)
 	switch {
 	case err == nil && fields[0] == "conflict":
@@ -101,7 +101,7 @@ func (w Write) send(ctx context.Context, c *channel.Channel) (Written, error) {
 
 // Settle makes sure that the write cannot land later, and says whether it has:
 // if not, there is an error. While the host is out of reach, that error is u.
-func (u *Unsettled) Settle(ctx context.Context, target channel.Target) (Written, error) {
+func (u *UnsettledError) Settle(ctx context.Context, target channel.Target) (Written, error) {
 	c, err := channel.Open(ctx, target)
 	if err != nil {
 		return Written{}, u
@@ -121,10 +121,14 @@ func (u *Unsettled) Settle(ctx context.Context, target channel.Target) (Written,
 }
 
 // Do carries the write out. After a lost reply it tries to learn what became of it.
+// One that landed but cannot be verified gives both a result and an error.
 func (w Write) Do(ctx context.Context, c *channel.Channel, target channel.Target) (Written, error) {
 	written, err := w.send(ctx, c)
-	if lost, ok := errors.AsType[*Unsettled](err); ok {
+	if lost, ok := errors.AsType[*UnsettledError](err); ok {
 		return lost.Settle(ctx, target)
+	}
+	if err == nil && !written.Verified {
+		err = errors.New("it was written, but reads back differently; something else may be writing to it")
 	}
 	return written, err
 }

@@ -11,7 +11,7 @@ if [ -e "$f" ] || [ -n "$base" ]; then
 	[ -w "$f" ] || fail "$f: Permission denied"
 	umask 077
 fi
-t=${f%/*}/$name size=$total
+t=${f%/*}/$name had=${size-0} size=$total
 trap 'rm -f "$t" "$t.in"' EXIT
 trap 'exit 129' HUP INT TERM PIPE
 # This is no failure of the channel's, as all of stdin has been read.
@@ -34,7 +34,10 @@ if [ $# != 0 ]; then
 fi
 new=$h
 if [ "${links-0}" = 1 ]; then
-	chown "$owner" "$t" 2>/dev/null || warnings="could not keep the owner $owner"
+	chown "$owner" "$t" 2>/dev/null || {
+		warnings="could not keep the owner $owner"
+		chgrp "${owner#*:}" "$t" 2>/dev/null
+	}
 	chmod "$mode" "$t" || exit
 fi
 sync "$t" || exit
@@ -46,9 +49,12 @@ if [ -n "$base" ]; then
 fi
 if [ "${links-0}" -gt 1 ]; then
 	# A rename would part it from its other names.
+	cut_to() { dd if=/dev/null of="$f" bs=1 seek="$1" 2>/dev/null; }
 	[ -f "$t" ] || exit
+	# It grows first, so that a full disk shows while that can be undone.
+	tail -c "+$((had + 1))" "$t" >>"$f" || { cut_to "$had" && exit 1; }
 	trap - EXIT
-	cat "$t" >"$f" || fail "$f may be incomplete; its new content is in $t" 25
+	cat "$t" 1<>"$f" && cut_to "$total" || fail "$f may be incomplete; its new content is in $t" 25
 	sync "$f"
 	rm "$t"
 else

@@ -17,8 +17,9 @@ const (
 	// ExecCommand is what a routed command is handed to.
 	ExecCommand = "exec"
 	marker      = "#shunt-rewritten"
-	// maxCommand is the most that Linux allows one argument.
-	maxCommand = 128<<10 - 1
+	// maxCommand leaves room, in the 128 KiB that Linux allows one argument, for a
+	// rewrite that holds the command twice, quoted by us and again by claude.
+	maxCommand = 60_000
 )
 
 const unreadable = "this session's routing file names no host, so where a command belongs is unknown; run @local, or @<alias>"
@@ -50,11 +51,11 @@ func (c *call) route(s state) (reply, error) {
 		return reply{}, nil
 	case line.callsShunt:
 		return c.say("nothing was run: shunt runs HERE and the rest of that line would too, while the session is routed away. " +
-			"Give shunt a command of its own, with no ; & | or $(...)"), nil
+			"Give shunt a command of its own, with no ; & | [ or $(...) outside quotes"), nil
 	case routing == unknown:
 		return c.say("nothing was run: %s", unreadable), nil
-	case strings.Contains(command, "\x00") || len(command) > maxCommand:
-		return c.say("nothing was run: a routed command may have %d bytes, and no NUL; write it to a file, and `shunt cp` that", maxCommand), nil
+	case strings.Contains(command, "\x00") || len(command)+12*strings.Count(command, "'") > maxCommand:
+		return c.say("nothing was run: a routed command may have about %d bytes, and no NUL; write it to a file, and `shunt cp` that", maxCommand), nil
 	}
 	return c.rewrite(s, routing, command, line.irreversible), nil
 }

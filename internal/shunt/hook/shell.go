@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -32,25 +33,43 @@ func parse(command string) (l line) {
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.CallExpr:
-			words := pastWrappers(literals(node.Args))
-			if len(words) > 0 && path.Base(words[0]) == program {
-				l.callsShunt, l.callsExec = true, l.callsExec || len(words) > 1 && words[1] == ExecCommand
-			}
-			if l.irreversible == "" {
-				l.irreversible = irreversible(words)
-			}
+			l.see(literals(node.Args))
+			runsMore = runsMore || slices.ContainsFunc(node.Args, maySubscript)
 		case *syntax.Redirect:
+			runsMore = runsMore || maySubscript(node.Word) || node.N != nil && strings.HasPrefix(node.N.Value, "{")
 			if l.irreversible == "" && truncates(node) {
 				l.irreversible = ">"
 			}
 		case *syntax.CmdSubst, *syntax.ProcSubst, *syntax.ArithmExp, *syntax.ExtGlob:
 			runsMore = true
 		case *syntax.ParamExp: // ${x@P} and ${x[...]} can run commands
-			runsMore = runsMore || int(node.End().Offset()-node.Pos().Offset()) > len("${}")+len(node.Param.Value)
+			runsMore = runsMore || int(node.End().Offset()-node.Pos().Offset()) > len("${}")+len(node.Param.Value) ||
+				strings.HasPrefix(command[node.End().Offset():], "[")
 		}
 	}
 	l.isOneShuntCall = !runsMore && len(file.Stmts) == 1 && isShunt(file.Stmts[0])
 	return l
+}
+
+// see takes the words of one simple command.
+func (l *line) see(words []string) {
+	// Claude looks past more wrappers than we could keep up with.
+	for i := 1; i < len(words); i++ {
+		l.callsExec = l.callsExec || path.Base(words[i-1]) == program && words[i] == ExecCommand
+	}
+	if words = pastWrappers(words); len(words) > 0 {
+		l.callsShunt, l.irreversible = l.callsShunt || isUs(words[0]), cmp.Or(l.irreversible, irreversible(words))
+	}
+}
+
+func isUs(name string) bool { return name == program || path.Base(name) == program && name == Self() }
+
+// maySubscript reports a bracket outside quotes. Shells evaluate a subscript, even a quoted one.
+func maySubscript(word *syntax.Word) bool {
+	return slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+		plain, ok := part.(*syntax.Lit)
+		return ok && strings.Contains(plain.Value, "[")
+	})
 }
 
 func isShunt(statement *syntax.Stmt) bool {
@@ -58,8 +77,7 @@ func isShunt(statement *syntax.Stmt) bool {
 	if !simple || statement.Background || len(call.Assigns) > 0 {
 		return false
 	}
-	name := literals(call.Args)[0]
-	return name == program || name == Self()
+	return isUs(literals(call.Args)[0])
 }
 
 // literals returns words without their quotes and their expansions.
@@ -107,37 +125,4 @@ func pastWrappers(words []string) []string {
 		}
 	}
 	return words
-}
-
-func irreversible(words []string) string {
-	if len(words) == 0 {
-		return ""
-	}
-	name, _, _ := strings.Cut(path.Base(words[0]), ".") // as in mkfs.ext4
-	with := func(arguments ...string) string {
-		if i := slices.IndexFunc(words[1:], func(word string) bool { return slices.Contains(arguments, word) }); i >= 0 {
-			return name + " " + words[1+i]
-		}
-		return ""
-	}
-	switch name {
-	case "rm", "rmdir", "mv", "dd", "shred", "truncate", "mkfs", "wipefs", "reboot", "poweroff", "halt", "shutdown":
-		return name
-	case "chown", "chmod":
-		if slices.ContainsFunc(words, regexp.MustCompile(`^(-[a-z]*R[a-zA-Z]*|--recursive)$`).MatchString) {
-			return name + " -R"
-		}
-	case "find":
-		return with("-delete", "rm")
-	case "git":
-		return with("clean", "--hard")
-	case "docker":
-		return with("rm", "rmi", "prune")
-	}
-	return ""
-}
-
-func truncates(r *syntax.Redirect) bool {
-	return (r.Op == syntax.RdrOut || r.Op == syntax.RdrAll || r.Op == syntax.RdrClob) &&
-		!slices.Contains([]string{"/dev/null", "/dev/stdout", "/dev/stderr"}, literals([]*syntax.Word{r.Word})[0])
 }

@@ -1,0 +1,128 @@
+package tools
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"shed-ext-rc/internal/shunt/files"
+)
+
+// match finds the one place of each block, and returns them in the file's order.
+func match(file *files.File, args editArgs) ([]files.Splice, error) {
+	var splices []files.Splice
+	for i, edit := range args.Edits {
+		if edit.OldText == "" {
+			return nil, fmt.Errorf("edits[%d].oldText must not be empty in %s.", i, args.Path)
+		}
+		found, _ := file.Replace([]byte(edit.OldText), nil)
+		if found == nil {
+			found = findLoosely(file.Data, []byte(edit.OldText))
+		}
+		switch len(found) {
+		case 0:
+			return nil, fmt.Errorf("Could not find edits[%d] in %s. The oldText must match exactly including all whitespace and newlines.", i, args.Path)
+		case 1:
+		default:
+			return nil, fmt.Errorf("Found %d occurrences of edits[%d] in %s. Each oldText must be unique. Please provide more context to make it unique.", len(found), i, args.Path)
+		}
+		splice, ending := file.InLines(found[0])
+		splice.Text = files.WithEndings([]byte(edit.NewText), ending)
+		if other := slices.IndexFunc(splices, func(s files.Splice) bool { return s.Start < splice.End && splice.Start < s.End }); other >= 0 {
+			return nil, fmt.Errorf("edits[%d] and edits[%d] overlap in %s. Merge them into one edit or target disjoint regions.", other, i, args.Path)
+		}
+		splices = append(splices, splice)
+	}
+	slices.SortFunc(splices, func(a, b files.Splice) int { return a.Start - b.Start })
+	return splices, nil
+}
+
+// findLoosely forgives what a model cannot see or type: blanks at the ends of
+// lines, and the variants of quotes, dashes, spaces and accents. Only the first
+// of its results has a place.
+func findLoosely(data, needle []byte) []files.Splice {
+	haystack, needle := folded(data), folded(needle)
+	start := bytes.Index(haystack, needle)
+	if start < 0 || len(needle) == 0 {
+		return nil
+	}
+	found, end, at := make([]files.Splice, bytes.Count(haystack, needle)), start+len(needle), 0
+	for p := range pieces(data) {
+		next := at + len(p.text)
+		if !p.verbatim && (at < start && start < next || at < end && end < next) {
+			break // it would take half of what one character folds to
+		}
+		if at <= start && start < next {
+			found[0].Start = p.start + start - at
+		}
+		if at = next; end <= next {
+			found[0].End = p.end - (next - end)
+			return found
+		}
+	}
+	return nil
+}
+
+// piece is what some bytes of a text fold to.
+type piece struct {
+	text       []byte
+	start, end int
+	verbatim   bool
+}
+
+func folded(data []byte) (text []byte) {
+	for p := range pieces(data) {
+		text = append(text, p.text...)
+	}
+	return text
+}
+
+func pieces(data []byte) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		at := 0
+		for line := range bytes.Lines(data) {
+			body, end := bytes.TrimRightFunc(line, unicode.IsSpace), at+len(line)
+			for len(body) > 0 {
+				p := nextPiece(body, at)
+				if body, at = body[p.end-at:], p.end; !yield(p) {
+					return
+				}
+			}
+			if line[len(line)-1] == '\n' && !yield(piece{text: []byte("\n"), start: at, end: end}) {
+				return
+			}
+			at = end
+		}
+	}
+}
+
+// nextPiece takes a run of ASCII, or one character with its accents.
+func nextPiece(body []byte, at int) piece {
+	plain := bytes.IndexFunc(body, func(r rune) bool { return r >= utf8.RuneSelf }) - 1 // the last may take an accent
+	if plain < -1 {
+		plain = len(body)
+	}
+	if plain > 0 {
+		return piece{body[:plain], at, at + plain, true}
+	}
+	length := max(1, norm.NFKC.NextBoundary(body, true))
+	return piece{bytes.Map(plainForm, norm.NFKC.Bytes(body[:length])), at, at + length, false}
+}
+
+func plainForm(r rune) rune {
+	switch {
+	case '‘' <= r && r <= '‛':
+		return '\''
+	case '“' <= r && r <= '‟':
+		return '"'
+	case '‐' <= r && r <= '―', r == '−':
+		return '-'
+	default:
+		return r
+	}
+}

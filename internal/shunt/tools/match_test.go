@@ -1,0 +1,25 @@
+package tools
+
+import (
+	"bytes"
+	"testing"
+)
+
+func FuzzFindLoosely(f *testing.F) {
+	f.Add("a  \r\n“b” – cafe\u0301 x", "a\n\"b\" - café")
+	f.Add("ﬁne\xe9", "ine")
+	f.Add("x\u00a0y \n", "x y\n")
+	f.Fuzz(func(t *testing.T, data, needle string) {
+		found := findLoosely([]byte(data), []byte(needle))
+		if found == nil {
+			return
+		}
+		// The blanks that a match ends in are not at the end of a line in the file.
+		same := func(a, b []byte) bool {
+			return bytes.Equal(bytes.TrimRight(folded(a), " "), bytes.TrimRight(folded(b), " "))
+		}
+		if taken := data[found[0].Start:found[0].End]; !same([]byte(taken), []byte(needle)) {
+			t.Errorf("took %q", taken)
+		}
+	})
+}

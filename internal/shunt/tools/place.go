@@ -1,0 +1,148 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"shed-ext-rc/internal/shunt/audit"
+	"shed-ext-rc/internal/shunt/channel"
+	"shed-ext-rc/internal/shunt/config"
+	"shed-ext-rc/internal/shunt/files"
+)
+
+// Local is the host that is this machine.
+const Local = "local"
+
+// maxAtOnce is how many file operations run on a host at a time. It leaves some
+// of the ten sessions that sshd allows a connection for commands.
+const maxAtOnce = 3
+
+// Settings are the defaults of a server's calls.
+type Settings struct {
+	Host string
+	// Cwd is where relative paths start on any other machine, if not in the login directory.
+	Cwd string
+	// ConnectTimeout is in seconds.
+	ConnectTimeout int
+	// Dir holds shunt's aliases and its audit log.
+	Dir string
+}
+
+// Check says what is wrong with the settings.
+func (s Settings) Check() error {
+	if s.Cwd != "" && !strings.HasPrefix(s.Cwd, "/") {
+		return fmt.Errorf("the remote directory must be an absolute path, not %q", s.Cwd)
+	}
+	_, err := (&server{Settings: s}).placeOf(s.Host)
+	return err
+}
+
+func (s Settings) describe() string {
+	return fmt.Sprintf(`Each tool runs on its host, which by default is %q. Give host "local" for this machine. `+
+		"On other machines, relative paths start in %s.", s.Host, cmp.Or(s.Cwd, "the login directory"))
+}
+
+// place is the host of one call.
+type place struct {
+	name   string
+	target channel.Target
+	cwd    string
+	slots  chan struct{}
+	// record adds to the audit log.
+	record func(tool, what string)
+}
+
+func (s *server) placeOf(host string) (place, error) {
+	p := place{name: strings.TrimPrefix(cmp.Or(host, s.Host), "@")}
+	known, err := config.Load(s.Dir)
+	if p.name != Local {
+		// A broken file may have been meant to give this name another meaning.
+		if err != nil && !errors.Is(err, config.ErrMissing) {
+			return p, err
+		}
+		var isAlias bool
+		if p.target, isAlias = known.Hosts[p.name]; !isAlias {
+			if p.target.Destination = p.name; strings.HasPrefix(cmp.Or(host, s.Host), "@") || !isDestination(p.name) {
+				return p, fmt.Errorf("%q is not a host; give local, [user@]name without a port, or one of shunt's aliases %v", cmp.Or(host, s.Host), known.Aliases())
+			}
+		}
+		p.target.KnownOnly, p.target.ConnectTimeout, p.cwd = true, s.ConnectTimeout, s.Cwd
+	}
+	slots, _ := s.slots.LoadOrStore(p.target, make(chan struct{}, maxAtOnce))
+	p.slots = slots.(chan struct{})
+	p.record = func(tool, what string) { audit.Append(s.Dir, known, "mcp", p.name, "["+tool+"] "+what) }
+	return p, nil
+}
+
+func isDestination(host string) bool {
+	name := regexp.MustCompile(`^\w[\w.-]*$`).MatchString
+	if user, rest, found := strings.Cut(host, "@"); found && name(user) {
+		host = rest
+	}
+	_, err := netip.ParseAddr(host)
+	return err == nil || name(host)
+}
+
+// with calls use with a channel, for work that does not take long.
+func (p place) with(ctx context.Context, use func(*channel.Channel) error) error {
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	c, err := channel.Open(ctx, p.target)
+	if err != nil {
+		return fmt.Errorf("%s: %w", p.name, err)
+	}
+	defer c.Close()
+	return use(c)
+}
+
+// output runs a script that starts with files.Prelude, and so with a path.
+func (p place) output(ctx context.Context, script string, args ...string) (printed []byte, err error) {
+	err = p.with(ctx, func(c *channel.Channel) error {
+		printed, err = c.Output(ctx, channel.Request{Script: channel.Script(files.Prelude, script), Args: args})
+		return err
+	})
+	return printed, err
+}
+
+// locate turns a path as a model writes it into one for the host's scripts. A
+// leading @ and odd spaces are dropped, unless a file has that very name.
+func (p place) locate(ctx context.Context, path string) (string, error) {
+	plain := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Zs, r) {
+			return ' '
+		}
+		return r
+	}, strings.TrimPrefix(path, "@"))
+	if strings.HasPrefix(plain, "file://") {
+		link, err := url.Parse(plain)
+		if err != nil || link.Host != "" && link.Host != "localhost" {
+			return "", fmt.Errorf("%s is not a file URL on this host; give a path, and the host apart", path)
+		}
+		return link.Path, nil
+	}
+	if plain != path {
+		found, err := p.output(ctx, `[ ! -e "$f" ] || echo yes`, p.anchor(path))
+		if err != nil || len(found) > 0 {
+			return p.anchor(path), err
+		}
+	}
+	return p.anchor(plain), nil
+}
+
+func (p place) anchor(path string) string {
+	if path = cmp.Or(path, "."); p.cwd == "" || path[0] == '/' || path == "~" || strings.HasPrefix(path, "~/") {
+		return path
+	}
+	return p.cwd + "/" + path
+}
