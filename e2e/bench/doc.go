@@ -5,6 +5,6 @@
 //	make bench BENCH=speed/sessions=200/list
 //	make bench BENCH=lanes
 //
-// The groups are speed, lanes, commands, routes, approvals, gateway and shunt.
-// A time is a median unless its row says otherwise, and a MB is 2^20 bytes.
+// The groups are speed, lanes, commands, routes, approvals, gateway, shunt and
+// tools. A time is a median unless its row says otherwise, and a MB is 2^20 bytes.
 package bench

@@ -38,6 +38,7 @@ func Benchmark(b *testing.B) {
 	b.Run("approvals", benchApprovals)
 	b.Run("gateway", benchGateway)
 	b.Run("shunt", benchShunt)
+	b.Run("tools", benchTools)
 }
 
 // must is for errors of the benchmark's own plumbing. In a stand-in, the panic
