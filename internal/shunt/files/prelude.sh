@@ -11,8 +11,14 @@ fail() {
 	exit "${2-1}"
 }
 
-# The dot keeps a name's final newline.
-resolve() { r=$(readlink -f "$f" 2>/dev/null && echo .) && f=${r%??}; }
+# The usual file needs no process. The dot keeps a name's final newline.
+resolve() {
+	if [ -f "$f" ] && [ ! -h "$f" ] && cd -P "${f%/*}/" 2>/dev/null; then
+		f=${PWD%/}/${f##*/}
+	else
+		r=$(readlink -f "$f" 2>/dev/null && echo .) && f=${r%??}
+	fi
+}
 
 # Sets $mode, $owner, $links, $size and $inode, with GNU's stat or BSD's.
 examine() {

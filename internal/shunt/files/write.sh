@@ -34,7 +34,7 @@ if [ $# != 0 ]; then
 fi
 new=$h
 if [ "${links-0}" = 1 ]; then
-	chown "$owner" "$t" 2>/dev/null || {
+	{ [ -O "$f" ] && [ -G "$f" ] && [ -G "$t" ]; } || chown "$owner" "$t" 2>/dev/null || {
 		warnings="could not keep the owner $owner"
 		chgrp "${owner#*:}" "$t" 2>/dev/null
 	}

@@ -90,7 +90,9 @@ func (c *call) rewrite(s state, alias, command, irreversible string) reply {
 	if irreversible != "" {
 		notes = append(notes, fmt.Sprintf("[shunt] `%s` cannot be undone, and this runs on %s, not on the local machine.", irreversible, alias))
 	}
-	s.mark(activeFile, alias)
+	if s.read(activeFile) != alias {
+		s.mark(activeFile, alias)
+	}
 	audit.Append(s.dir, settings, s.session, alias, command)
 
 	rewritten := marker + "\n" + shellescape.QuoteCommand(append(words, "--", alias, command)) + "; exit\n" + command
