@@ -19,11 +19,14 @@ var (
 	unwantedTools = []string{productName, "codex", "claude", "opencode", "cursor-agent"}
 )
 
-// systemPath is the PATH that worlds start from: barePath if that has the
-// needed tools and no unwanted one, or else a directory of links that does.
+// systemPath is the PATH that worlds start from: barePath if that has the caller's
+// choice of the needed tools and no unwanted one, or else a directory of links that does.
 var systemPath = sync.OnceValues(func() (string, error) {
 	present := func(name string) bool { return lookPath(barePath, name) != "" }
-	missing := func(name string) bool { return !present(name) }
+	missing := func(name string) bool {
+		chosen, err := findTool(name)
+		return err != nil || chosen != lookPath(barePath, name)
+	}
 	if !slices.ContainsFunc(unwantedTools, present) && !slices.ContainsFunc(neededTools, missing) {
 		return barePath, nil
 	}
