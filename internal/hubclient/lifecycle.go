@@ -57,7 +57,7 @@ func (c *Client) MakeWay(ctx context.Context) (running bool, err error) {
 		return false, nil
 	case err != nil:
 		return false, err
-	case health.BuiltAt != 0 && health.BuiltAt < version.BuiltAt():
+	case health.BuiltAt != 0 && health.BuiltAt < version.BuiltAt:
 		return false, c.stop(ctx, health.PID)
 	default:
 		return true, nil
