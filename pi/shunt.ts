@@ -2,6 +2,7 @@
 // `shunt mcp`. Made by `shunt pi-extension`.
 
 import { spawn } from "node:child_process";
+import { homedir } from "node:os";
 import { createInterface } from "node:readline";
 import * as host from "@earendil-works/pi-coding-agent";
 import { Container, Text } from "@earendil-works/pi-tui";
@@ -18,7 +19,7 @@ const natives = [
   host.createFindToolDefinition,
   host.createGrepToolDefinition,
   host.createLsToolDefinition,
-] as unknown as ((cwd: string) => host.ToolDefinition)[];
+] as unknown as ((cwd: string, options?: object) => host.ToolDefinition)[];
 
 const flags = {
   "ssh-host": "The default host of bash and the file tools: local, a shunt alias or an ssh destination",
@@ -122,7 +123,14 @@ export default function (pi: host.ExtensionAPI): void {
         const args = Object.fromEntries(Object.entries(params as Args).filter(([, value]) => value !== null)) as Args;
         if (hostOf(args) === "local") {
           if (args.cwd) throw new Error("cwd is for remote hosts; use cd");
-          return create(ctx.cwd).execute(id, args, signal, onUpdate, ctx);
+          // pi gives these settings only to the tools that it makes itself.
+          const { shellPath, shellCommandPrefix: commandPrefix, images } = pi.getSettings();
+          const options = {
+            shellPath: shellPath?.replace(/^~(?=\/)/, homedir()),
+            commandPrefix,
+            autoResizeImages: images?.autoResize,
+          };
+          return create(ctx.cwd, options).execute(id, args, signal, onUpdate, ctx);
         }
         const { _meta, ...result } = await shunt.request(
           "tools/call",

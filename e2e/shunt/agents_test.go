@@ -55,6 +55,10 @@ func TestToolsInTheRealPi(t *testing.T) {
 	p.near.Press("pi", "Escape")
 	p.await("it to die", func() bool { return len(p.far.Processes("606")) == 0 })
 
+	const settings = ".pi/agent/settings.json"
+	p.near.WriteFile(settings, strings.Replace(read(p.near.Home+"/"+settings), "{", `{"shellCommandPrefix":"X=prefixed",`, 1))
+	p.contains(p.near.Exec("", "pi", "--mode", "json", "--print", `CALL:bash {"command":"echo =$X="}`).Stdout, "=prefixed=")
+
 	blocked := p.near.Exec("", "pi", "--ssh-cwd", "relative", "--mode", "json", "--print", `CALL:write {"path":"made","content":""}`)
 	p.contains(blocked.Stdout, "must be an absolute path")
 	p.equal("made here", names(p.near.Home), []string{"notes"})

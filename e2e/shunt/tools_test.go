@@ -142,6 +142,52 @@ func TestEachToolAnswersAlikeHereAndThere(t *testing.T) {
 	}
 }
 
+func TestSearchesAreExactOrSayWhyNot(t *testing.T) {
+	p := newPair(t)
+	const root = "[A]{b}*\\\n/src"
+	late := "needle\n" + numbers(1, 50_000) + "\x00needle\n"
+	for name, text := range map[string]string{"top.go": "", "src/A.go": "", "lib/src/b.go": "", "bin/a": late, "bin/b": late, "bin/c": "needle"} {
+		p.far.WriteFile(root+"/"+name, text)
+	}
+	p.check(os.Symlink(root, p.far.Home+"/link"))
+	c := p.connect("--ssh-host", "web")
+	for pattern, want := range map[string]string{"src/a*.go": "src/A.go", "src/**/*.go": "src/A.go", "**/src/*.go": "lib/src/b.go\nsrc/A.go"} {
+		p.equal(pattern, c.text("find", result{"path": "link", "pattern": pattern}), want)
+	}
+	p.equal("binary files", c.text("grep", result{"path": "link/bin", "pattern": "needle"}),
+		"a:1: needle\nb:1: needle\nc:1: needle\n\n[Some files were searched only up to a NUL byte. Give one as path to search all of it]")
+	p.equal("one of them", c.text("grep", result{"path": "link/bin/a", "pattern": "needle"}), "a:1: needle\na:50002: \x00needle")
+	p.equal("a device", c.text("grep", result{"path": "/dev/null", "pattern": "x"}), "!/dev/null: not a regular file")
+	p.far.WriteFile("link/bin/.ignore", "[") // root can read any file, but rg complains of this too
+	p.contains(c.text("grep", result{"path": "link/bin", "pattern": "needle"}), "c:1: needle", "[Results may be incomplete: ")
+}
+
+func TestACancelledSearchDies(t *testing.T) {
+	p := newPair(t)
+	p.ssh.SetLogin("PATH="+filepath.Dir(p.far.WriteFile(".slow/rg", "#!/bin/sh\nexec sleep 607\n"))+":$PATH", "/bin/sh")
+	p.far.WriteFile(".slow/fd", "#!/bin/sh\nexec sleep 607\n")
+	c := p.connect("--ssh-host", "web")
+	for _, tool := range []string{"grep", "find"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		go c.call(ctx, tool, result{"pattern": "x"})
+		p.await(tool+" to start", func() bool { return len(p.far.Processes("607")) > 0 })
+		cancel()
+		p.await(tool+" to die", func() bool { return len(p.far.Processes("607")) == 0 })
+	}
+}
+
+func TestANewFileGetsTheNameItWasGiven(t *testing.T) {
+	p := newPair(t)
+	p.far.Dir("@types")
+	p.far.Dir("src")
+	p.far.WriteFile("types/a", "another")
+	c := p.connect("--ssh-host", "web")
+	for path, want := range map[string]string{"@types/a": "@types/a", "@scope/a": "@scope/a", "src/a\u3000b": "src/a\u3000b", "@src/a": "src/a"} {
+		c.text("write", result{"path": path, "content": path})
+		p.equal(path, p.remote(want), path)
+	}
+}
+
 func TestHostsAndSettings(t *testing.T) {
 	p := newPair(t)
 	p.far.WriteFile("work/a b", "there")
@@ -176,6 +222,8 @@ func TestToolsOnEachRemote(t *testing.T) {
 		p.equal("results", c.text("read", result{"path": "d/f", "offset": 2})+c.text("ls", result{"path": "d"}), "2f")
 		if strings.HasSuffix(p.t.Name(), "/busybox") {
 			p.contains(c.text("grep", result{"pattern": "x"})+c.text("find", result{"pattern": "x"}), "!rg is not installed", "apt install fd-find")
+		} else {
+			p.equal("searches", c.text("grep", result{"path": "d", "pattern": "2"})+c.text("find", result{"pattern": "d/*"}), "f:2: 2d/f")
 		}
 	})
 }

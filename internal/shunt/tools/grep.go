@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,11 +35,15 @@ func (s *server) grep(ctx context.Context, c call, args grepArgs) (*result, erro
 			options = append(options, option)
 		}
 	}
-	found, err := c.search(ctx, "search", args.Path, append(options, "--", args.Pattern)...)
+	found, notices, err := c.search(ctx, "search", args.Path, append(options, "--", args.Pattern)...)
 	if found == "" || err != nil {
 		return says("No matches found"), err
 	}
-	return formatHits(readHits(found), limit, around), nil
+	hits, binary := readHits(found)
+	if binary {
+		notices = append(notices, "Some files were searched only up to a NUL byte. Give one as path to search all of it")
+	}
+	return formatHits(hits, limit, around, notices), nil
 }
 
 type hit struct {
@@ -48,24 +53,25 @@ type hit struct {
 	mark, text string
 }
 
-// readHits takes rg's "PATH\0LINE:TEXT".
-func readHits(found string) (hits []hit) {
+// readHits takes rg's "PATH\0LINE:TEXT", and its warnings, which have no NUL.
+func readHits(found string) (hits []hit, binary bool) {
+	warning := regexp.MustCompile(`(?s)^.*: WARNING: stopped searching binary file [^\n]*\n`)
 	for found != "" {
-		path, rest, whole := strings.Cut(found, "\x00")
+		path, rest, _ := strings.Cut(found, "\x00")
+		if said := warning.FindString(path); said != "" {
+			path, binary = path[len(said):], true
+		}
 		var line string
 		line, found, _ = strings.Cut(rest, "\n")
 		end := strings.IndexAny(line, ":-")
 		if number, err := strconv.Atoi(line[:max(0, end)]); err == nil {
 			hits = append(hits, hit{strings.TrimPrefix(path, "./"), number, line[end : end+1], strings.TrimSuffix(line[end+1:], "\r")})
-		} else if !whole && hits == nil { // rg's word that a binary file matches
-			return []hit{{text: strings.TrimSpace(strings.TrimPrefix(path, "./"))}}
 		}
 	}
-	return hits
+	return hits, binary
 }
 
-func formatHits(hits []hit, limit, around int) *result {
-	var notices []string
+func formatHits(hits []hit, limit, around int, notices []string) *result {
 	matches, last := 0, hit{}
 	if extra := slices.IndexFunc(hits, func(h hit) bool {
 		if h.mark == ":" {
@@ -86,9 +92,7 @@ func formatHits(hits []hit, limit, around int) *result {
 		if runes := []rune(h.text); len(runes) > maxLineRunes {
 			h.text, shortened = string(runes[:maxLineRunes])+"... [truncated]", true
 		}
-		if rows[i] = h.text; h.path != "" {
-			rows[i] = fmt.Sprintf("%s%s%d%[2]s %[4]s", h.path, h.mark, h.line, h.text)
-		}
+		rows[i] = fmt.Sprintf("%s%s%d%[2]s %[4]s", h.path, h.mark, h.line, h.text)
 	}
 	if shortened {
 		notices = append(notices, fmt.Sprintf("Some lines truncated to %d chars. Use read tool to see full lines", maxLineRunes))

@@ -20,18 +20,15 @@ func match(file *files.File, args editArgs) ([]files.Splice, error) {
 		if edit.OldText == "" {
 			return nil, fmt.Errorf("edits[%d].oldText must not be empty in %s.", i, args.Path)
 		}
-		found, _ := file.Replace([]byte(edit.OldText), nil)
-		if found == nil {
-			found = findLoosely(file.Data, []byte(edit.OldText))
-		}
-		switch len(found) {
+		found, times := locateBlock(file, []byte(edit.OldText))
+		switch times {
 		case 0:
 			return nil, fmt.Errorf("Could not find edits[%d] in %s. The oldText must match exactly including all whitespace and newlines.", i, args.Path)
 		case 1:
 		default:
-			return nil, fmt.Errorf("Found %d occurrences of edits[%d] in %s. Each oldText must be unique. Please provide more context to make it unique.", len(found), i, args.Path)
+			return nil, fmt.Errorf("Found %d occurrences of edits[%d] in %s. Each oldText must be unique. Please provide more context to make it unique.", times, i, args.Path)
 		}
-		splice, ending := file.InLines(found[0])
+		splice, ending := file.InLines(found)
 		splice.Text = files.WithEndings([]byte(edit.NewText), ending)
 		if other := slices.IndexFunc(splices, func(s files.Splice) bool { return s.Start < splice.End && splice.Start < s.End }); other >= 0 {
 			return nil, fmt.Errorf("edits[%d] and edits[%d] overlap in %s. Merge them into one edit or target disjoint regions.", other, i, args.Path)
@@ -42,30 +39,41 @@ func match(file *files.File, args editArgs) ([]files.Splice, error) {
 	return splices, nil
 }
 
+// locateBlock returns how often a text occurs and, if once, where.
+func locateBlock(file *files.File, needle []byte) (_ files.Splice, times int) {
+	// A list of the places of a common text would be many times the file's size.
+	if times = bytes.Count(file.Data, needle); times > 1 {
+		return files.Splice{}, times
+	}
+	if found, _ := file.Replace(needle, nil); found != nil {
+		return found[0], len(found)
+	}
+	return findLoosely(file.Data, needle)
+}
+
 // findLoosely forgives what a model cannot see or type: blanks at the ends of
-// lines, and the variants of quotes, dashes, spaces and accents. Only the first
-// of its results has a place.
-func findLoosely(data, needle []byte) []files.Splice {
+// lines, and the variants of quotes, dashes, spaces and accents.
+func findLoosely(data, needle []byte) (first files.Splice, times int) {
 	haystack, needle := folded(data), folded(needle)
 	start := bytes.Index(haystack, needle)
 	if start < 0 || len(needle) == 0 {
-		return nil
+		return first, 0
 	}
-	found, end, at := make([]files.Splice, bytes.Count(haystack, needle)), start+len(needle), 0
+	end, at := start+len(needle), 0
 	for p := range pieces(data) {
 		next := at + len(p.text)
 		if !p.verbatim && (at < start && start < next || at < end && end < next) {
 			break // it would take half of what one character folds to
 		}
 		if at <= start && start < next {
-			found[0].Start = p.start + start - at
+			first.Start = p.start + start - at
 		}
 		if at = next; end <= next {
-			found[0].End = p.end - (next - end)
-			return found
+			first.End = p.end - (next - end)
+			return first, bytes.Count(haystack, needle)
 		}
 	}
-	return nil
+	return first, 0
 }
 
 // piece is what some bytes of a text fold to.

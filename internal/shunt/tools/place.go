@@ -116,7 +116,7 @@ func (p place) output(ctx context.Context, script string, args ...string) (print
 }
 
 // locate turns a path as a model writes it into one for the host's scripts. A
-// leading @ and odd spaces are dropped, unless a file has that very name.
+// leading @ and odd spaces are dropped only if that is what makes a name exist.
 func (p place) locate(ctx context.Context, path string) (string, error) {
 	plain := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Zs, r) {
@@ -131,13 +131,21 @@ func (p place) locate(ctx context.Context, path string) (string, error) {
 		}
 		return link.Path, nil
 	}
-	if plain != path {
-		found, err := p.output(ctx, `[ ! -e "$f" ] || echo yes`, p.anchor(path))
+	if plain == path {
+		return p.anchor(path), nil
+	}
+	// The first name that differs decides, since the file itself may be new.
+	written, plainer, n := strings.Split(path, "/"), strings.Split(plain, "/"), 1
+	for written[n-1] == plainer[n-1] {
+		n++
+	}
+	for _, names := range [][]string{written, plainer} {
+		found, err := p.output(ctx, `[ ! -e "$f" ] || echo yes`, p.anchor(strings.Join(names[:n], "/")))
 		if err != nil || len(found) > 0 {
-			return p.anchor(path), err
+			return p.anchor(strings.Join(names, "/")), err
 		}
 	}
-	return p.anchor(plain), nil
+	return p.anchor(path), nil
 }
 
 func (p place) anchor(path string) string {

@@ -19,28 +19,31 @@ import (
 var searchScript string
 
 // search calls one of the script's functions. What that complains of is an
-// error only if it found nothing.
-func (p place) search(ctx context.Context, function, path string, args ...string) (string, error) {
-	path, err := p.locate(ctx, path)
-	if err != nil {
-		return "", err
+// error if it found nothing, and otherwise a notice.
+func (p place) search(ctx context.Context, function, path string, args ...string) (printed string, notices []string, err error) {
+	if path, err = p.locate(ctx, path); err != nil {
+		return "", nil, err
 	}
 	var found bytes.Buffer
 	var complaint text.Tail
 	err = p.with(ctx, func(c *channel.Channel) error {
 		_, err := c.Call(ctx, channel.Request{
-			Script: channel.Script(files.Prelude, searchScript, function+` "$@"`), Args: append([]string{path}, args...), Stdout: &found, Stderr: &complaint,
+			Script: channel.Script(files.Prelude, searchScript, function+` "$@"`), Args: append([]string{path}, args...),
+			Stdin: strings.NewReader(""), Stdout: &found, Stderr: &complaint,
 		})
 		return err
 	})
-	if err == nil && found.Len() == 0 && complaint.String() != "" {
-		err = errors.New(complaint.String())
+	if said := complaint.String(); err == nil && said != "" {
+		if found.Len() == 0 {
+			return "", nil, errors.New(said)
+		}
+		notices = []string{"Results may be incomplete: " + said}
 	}
-	return found.String(), err
+	return found.String(), notices, err
 }
 
 // sortedNames takes names that each end in NUL.
-func sortedNames(found string, limit int, things, advice string) *result {
+func sortedNames(found string, limit int, things, advice string, notices []string) *result {
 	names := strings.Split(strings.TrimSuffix(found, "\x00"), "\x00")
 	for i, name := range names {
 		names[i] = strings.TrimPrefix(name, "./")
@@ -49,9 +52,9 @@ func sortedNames(found string, limit int, things, advice string) *result {
 		return cmp.Or(strings.Compare(strings.ToLower(strings.TrimSuffix(a, "/")), strings.ToLower(strings.TrimSuffix(b, "/"))), strings.Compare(a, b))
 	})
 	if len(names) > limit {
-		return listing(names[:limit], limitReached(limit, things)+advice)
+		names, notices = names[:limit], append(notices, limitReached(limit, things)+advice)
 	}
-	return listing(names)
+	return listing(names, notices...)
 }
 
 const refine = ", or refine pattern"
@@ -63,11 +66,11 @@ type lsArgs struct {
 }
 
 func (s *server) ls(ctx context.Context, c call, args lsArgs) (*result, error) {
-	found, err := c.search(ctx, "list", args.Path)
+	found, notices, err := c.search(ctx, "list", args.Path)
 	if found == "" || err != nil {
 		return says("(empty directory)"), err
 	}
-	return sortedNames(found, count(args.Limit, 500), "entries", ""), nil
+	return sortedNames(found, count(args.Limit, 500), "entries", "", notices), nil
 }
 
 type findArgs struct {
@@ -79,15 +82,16 @@ type findArgs struct {
 
 func (s *server) find(ctx context.Context, c call, args findArgs) (*result, error) {
 	limit, pattern := count(args.Limit, 1000), strings.TrimPrefix(args.Pattern, "./")
-	options := []string{"--glob", "--hidden", "--color=never", "--print0", "--max-results", strconv.Itoa(min(limit, maxBytes) + 1)}
+	options := []string{pattern, "--glob", "--hidden", "--color=never", "--print0", "--max-results", strconv.Itoa(min(limit, maxBytes) + 1)}
 	if strings.Contains(pattern, "/") {
-		if options = append(options, "--full-path"); !strings.HasPrefix(pattern, "/") && !strings.HasPrefix(pattern, "**/") {
-			pattern = "**/" + pattern
+		// Capitals in the directory's own path must not turn fd's smart case off.
+		if options = append(options, "--full-path"); pattern == strings.ToLower(pattern) {
+			options = append(options, "--ignore-case")
 		}
 	}
-	found, err := c.search(ctx, "find_files", args.Path, append(options, "--", pattern)...)
+	found, notices, err := c.search(ctx, "find_files", args.Path, options...)
 	if found == "" || err != nil {
 		return says("No files found matching pattern"), err
 	}
-	return sortedNames(found, limit, "results", refine), nil
+	return sortedNames(found, limit, "results", refine, notices), nil
 }
