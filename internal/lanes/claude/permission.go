@@ -6,11 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"shed-ext-rc/internal/text"
-
 	"github.com/tidwall/gjson"
 
 	"shed-ext-rc/internal/lanes"
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/wire"
 )
 

@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"shed-ext-rc/internal/text"
-
 	"al.essio.dev/pkg/shellescape"
 
 	"shed-ext-rc/internal/shunt/audit"
@@ -17,6 +15,7 @@ import (
 	"shed-ext-rc/internal/shunt/config"
 	"shed-ext-rc/internal/shunt/hook"
 	"shed-ext-rc/internal/sshconn"
+	"shed-ext-rc/internal/text"
 )
 
 func (a *app) hosts(context.Context, []string) error {
