@@ -95,36 +95,47 @@ func (c *Client) Ensure(ctx context.Context, environ []string, logPath string) e
 	if running, err := c.MakeWay(ctx); running || err != nil {
 		return err
 	}
-	if err := spawn(environ, logPath); err != nil {
-		return fmt.Errorf("starting the hub: %w", err)
-	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	if !c.await(ctx, func(_ wire.Health, err error) bool { return err == nil }) {
-		return fmt.Errorf("the hub did not come up; see %s", logPath)
+	for failed := false; !failed; {
+		ended, err := spawn(environ, logPath)
+		if err != nil {
+			return fmt.Errorf("starting the hub: %w", err)
+		}
+		var up bool
+		inTime := c.await(ctx, func(_ wire.Health, err error) bool {
+			up = err == nil
+			return up || len(ended) > 0
+		})
+		if up {
+			return nil
+		}
+		// One that ends without a fault has idled, or given way to a hub that has since left.
+		failed = !inTime || <-ended != nil
 	}
-	return nil
+	return fmt.Errorf("the hub did not come up; see %s", logPath)
 }
 
-func spawn(environ []string, logPath string) error {
+func spawn(environ []string, logPath string) (<-chan error, error) {
 	cmd, err := proc.Detached(environ, "serve", "--"+DaemonFlag)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := os.MkdirAll(filepath.Dir(logPath), 0o700); err != nil {
-		return err
+		return nil, err
 	}
 	logFile, err := os.OpenFile(logPath, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer logFile.Close()
 	cmd.Stdout, cmd.Stderr = logFile, logFile
 	if err := cmd.Start(); err != nil {
-		return err
+		return nil, err
 	}
-	go func() { _ = cmd.Wait() }() // a caller that outlives the hub leaves no zombie
-	return nil
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	return ended, nil
 }
 
 func (c *Client) await(ctx context.Context, done func(wire.Health, error) bool) bool {
