@@ -41,3 +41,15 @@ func TestLog(t *testing.T) {
 	undated := regexp.MustCompile(`(?m)^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d `).ReplaceAllString(p.must("log", "-n", "-2"), "")
 	p.equal("records", undated, "sid=cli host=web :: [run] true\ntrue \\n\nsid=cli host=web :: [bg] true\n")
 }
+
+func TestANewHostsKeyIsAcceptedUnlessTheUserForbidsIt(t *testing.T) {
+	p := newPair(t)
+	config := read(p.near.Home + "/.ssh/config")
+	for _, c := range []struct {
+		checking, said string
+		code           int
+	}{{"yes", "Host key verification failed", 255}, {"ask", "", 0}} {
+		p.near.WriteFile(".ssh/config", "UserKnownHostsFile "+p.near.Home+"/.known\nStrictHostKeyChecking "+c.checking+"\n"+config)
+		p.exits(p.shunt("run", "@web", "true"), c.code, c.said)
+	}
+}

@@ -186,6 +186,7 @@ func TestANewFileGetsTheNameItWasGiven(t *testing.T) {
 		c.text("write", result{"path": path, "content": path})
 		p.equal(path, p.remote(want), path)
 	}
+	p.contains(c.text("write", result{"path": "src/new/", "content": ""}), "!", "names a directory")
 }
 
 func TestHostsAndSettings(t *testing.T) {

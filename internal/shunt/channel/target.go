@@ -1,10 +1,12 @@
 package channel
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"syscall"
@@ -39,7 +41,7 @@ func (t Target) name() string {
 // ControlPath is never too long for a socket.
 func (t Target) sshArgs(dir string) []string {
 	checking := "accept-new"
-	if t.KnownOnly {
+	if t.KnownOnly || t.userIsStrict() {
 		checking = "yes"
 	}
 	options := []string{
@@ -53,6 +55,12 @@ func (t Target) sshArgs(dir string) []string {
 		options = append(options, "-o", "ControlMaster=auto", "-o", "ControlPath=./"+t.name()+".ssh", "-o", "ControlPersist=300")
 	}
 	return sshconn.Args(t.Destination, loop, options...)
+}
+
+// userIsStrict reports whether the user's own configuration refuses unknown host keys.
+func (t Target) userIsStrict() bool {
+	settings, _ := exec.Command("ssh", "-G", "--", t.Destination).Output()
+	return bytes.Contains(settings, []byte("\nstricthostkeychecking true\n"))
 }
 
 // socketDir returns a directory that only this user can enter, or nothing.

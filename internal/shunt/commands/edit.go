@@ -123,24 +123,24 @@ func (a *app) editOnce(ctx context.Context, h host, c *channel.Channel, path str
 	if progress.done(); err != nil {
 		return result{}, err
 	}
-	splices, normalized := file.Replace([]byte(*request.Old), []byte(*request.New))
+	splices, count, normalized := file.Replace([]byte(*request.Old), []byte(*request.New), request.Expected)
 	switch {
 	case request.BaseSHA != "" && !strings.EqualFold(request.BaseSHA, file.SHA):
 		return result{
 			"status": "conflict", "resolved_path": file.Path, "current_sha": file.SHA, "base_sha": request.BaseSHA,
 			"hint": "the file has changed since it was read; read it again",
 		}, nil
-	case len(splices) == 0:
+	case count == 0:
 		return result{"status": "not_found", "resolved_path": file.Path, "hint": "old must match exactly, white space included; see `shunt read`"}, nil
-	case len(splices) != request.Expected:
+	case count != request.Expected:
 		return result{
-			"status": "ambiguous", "resolved_path": file.Path, "count": len(splices), "expected": request.Expected,
+			"status": "ambiguous", "resolved_path": file.Path, "count": count, "expected": request.Expected,
 			"hint": "add context to old, or set expected to the count",
 		}, nil
 	}
 	write := file.Rewrite(splices)
 	outcome := result{
-		"status": "ok", "resolved_path": file.Path, "count": len(splices), "normalized": normalized,
+		"status": "ok", "resolved_path": file.Path, "count": count, "normalized": normalized,
 		"diff": files.Unified(file.Path, file.Path+" (edited)", file.Hunks(splices)),
 	}
 	if request.DryRun {

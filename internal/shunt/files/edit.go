@@ -26,26 +26,38 @@ func FetchAround(ctx context.Context, c *channel.Channel, path string, needle []
 	return fetch(ctx, c, path, longest[:min(len(longest), longEnough)], bytes.Count(needle, []byte("\n"))+1+contextLines, progress)
 }
 
-// Replace finds every occurrence of a needle, which is not empty. If there is
-// none as given, it tries both texts with LF and then with CRLF.
-func (f *File) Replace(needle, replacement []byte) (splices []Splice, normalized bool) {
+// Replace counts the occurrences of a needle, which is not empty. If there is
+// none as given, it tries both texts with LF and then with CRLF. It lists them only
+// if they are as many as expected: the list could be many times the file's size.
+func (f *File) Replace(needle, replacement []byte, expected int) (splices []Splice, count int, normalized bool) {
 	for _, ending := range []string{"", "\n", "\r\n"} {
-		needle, replacement := WithEndings(needle, ending), WithEndings(replacement, ending)
+		needle := WithEndings(needle, ending)
 		for _, e := range f.excerpts {
-			for at := 0; ; at += len(needle) {
-				next := bytes.Index(e.data[at:], needle)
-				if next < 0 {
-					break
-				}
-				at += next
-				splices = append(splices, Splice{e.offset + at, e.offset + at + len(needle), replacement})
-			}
+			count += bytes.Count(e.data, needle)
 		}
-		if splices != nil {
-			return splices, ending != ""
+		if count == 0 {
+			continue
+		}
+		if count == expected {
+			splices = f.splices(needle, WithEndings(replacement, ending))
+		}
+		return splices, count, ending != ""
+	}
+	return nil, 0, false
+}
+
+func (f *File) splices(needle, replacement []byte) (all []Splice) {
+	for _, e := range f.excerpts {
+		for at := 0; ; at += len(needle) {
+			next := bytes.Index(e.data[at:], needle)
+			if next < 0 {
+				break
+			}
+			at += next
+			all = append(all, Splice{e.offset + at, e.offset + at + len(needle), replacement})
 		}
 	}
-	return nil, false
+	return all
 }
 
 // InLines returns a splice that does not start in the midst of a CRLF, and the

@@ -42,7 +42,7 @@ func TestAnEditChangesOnlyTheMatchedBytes(t *testing.T) {
 			t.Fatal(err)
 		}
 		file := must(FetchAround(t.Context(), c, path, needle, nil))
-		splices, _ := file.Replace(needle, replacement)
+		splices, _, _ := file.Replace(needle, replacement, bytes.Count(before, needle))
 		written := must(file.Rewrite(splices).Do(t.Context(), c, channel.Target{}))
 		want := bytes.ReplaceAll(before, needle, replacement)
 		if !bytes.Equal(must(os.ReadFile(path)), want) || written.SHA != Sum(want) || !written.Verified || len(splices) != bytes.Count(before, needle) {

@@ -55,7 +55,7 @@ type UnsettledError struct {
 }
 
 func (u *UnsettledError) Error() string {
-	return "the connection was lost, and it is not known whether the write landed; the file is whole either way"
+	return "the connection was lost, and it is not known whether the write landed; the file is whole either way, unless it has several hard links"
 }
 
 // Unwrap makes it a channel.ErrLost.

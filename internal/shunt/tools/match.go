@@ -40,15 +40,15 @@ func match(file *files.File, args editArgs) ([]files.Splice, error) {
 }
 
 // locateBlock returns how often a text occurs and, if once, where.
-func locateBlock(file *files.File, needle []byte) (_ files.Splice, times int) {
-	// A list of the places of a common text would be many times the file's size.
-	if times = bytes.Count(file.Data, needle); times > 1 {
+func locateBlock(file *files.File, needle []byte) (files.Splice, int) {
+	switch found, times, _ := file.Replace(needle, nil, 1); times {
+	case 0:
+		return findLoosely(file.Data, needle)
+	case 1:
+		return found[0], 1
+	default:
 		return files.Splice{}, times
 	}
-	if found, _ := file.Replace(needle, nil); found != nil {
-		return found[0], len(found)
-	}
-	return findLoosely(file.Data, needle)
 }
 
 // findLoosely forgives what a model cannot see or type: blanks at the ends of

@@ -37,6 +37,9 @@ type writeArgs struct {
 }
 
 func (s *server) write(ctx context.Context, c call, args writeArgs) (*result, error) {
+	if strings.HasSuffix(args.Path, "/") {
+		return nil, fmt.Errorf("%s names a directory; give a file's path, or use mkdir", args.Path)
+	}
 	path, err := c.locate(ctx, args.Path)
 	if err != nil {
 		return nil, err
@@ -106,7 +109,7 @@ func (p place) fetchFor(ctx context.Context, path string, edits []block) (file *
 			if file, err = files.FetchAround(ctx, c, path, needle, nil); err != nil || file.Whole() {
 				return err
 			}
-			if exact, _ := file.Replace(needle, nil); exact != nil {
+			if _, exact, _ := file.Replace(needle, nil, 1); exact > 0 {
 				return nil
 			}
 		}
