@@ -8,6 +8,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errname
     - errorlint
@@ -26,6 +27,19 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    # The layering that import cycles do not already rule out.
+    depguard:
+      rules:
+        lanes:
+          files: ["**/internal/lanes/**"]
+          deny:
+            - {pkg: shed-ext-rc/internal/tmux, desc: a lane is handed a snapshot}
+            - {pkg: shed-ext-rc/internal/hubclient, desc: a lane reports to the hub and does not call it}
+        shunt:
+          files: ["**/internal/shunt/**"]
+          deny:
+            - {pkg: shed-ext-rc/internal/tmux, desc: shunt knows nothing of sessions}
+            - {pkg: shed-ext-rc/internal/wire, desc: shunt knows nothing of sessions}
     exhaustive:
       default-signifies-exhaustive: true
     gocognit:
