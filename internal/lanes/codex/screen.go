@@ -8,13 +8,17 @@ import (
 	"shed-ext-rc/internal/wire"
 )
 
-const glyph = "›"
+const (
+	glyph     = "›"
+	maxFooter = 6
+)
 
 var (
 	titleThread = lanes.Pattern(`\| ([0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{1,12})(?:\.\.\.)?$`)
 	titleAsks   = lanes.Pattern(`^\[ [!.] \] Action Required`)
 	titleWorks  = lanes.Pattern(`^[\x{2800}-\x{28ff} ]*(Working|Thinking|Waiting) \|`)
 	statusRow   = lanes.Pattern(`^\S .*\(\d.* • esc to interrupt\)`)
+	dialogKeys  = lanes.Pattern(`\b(esc|enter) `)
 	placeholder = lanes.Pattern(`^(Ask Codex to do anything|Find and fix a bug in @filename)$`)
 )
 
@@ -47,8 +51,8 @@ func (Agent) Read(pane *lanes.Pane) lanes.Reading {
 	return reading
 }
 
-// composer finds the prompt: between rules, or in older releases above a blank
-// row and a short footer.
+// composer finds the prompt: between rules, or with an older codex or tmux above a
+// blank row and a footer, in which a long path and title wrap.
 func composer(screen lanes.Screen) (lanes.Box, bool) {
 	if box, found := screen.Box(glyph); found && box.Below.Pointed() < 0 {
 		return box, true
@@ -56,8 +60,8 @@ func composer(screen lanes.Screen) (lanes.Box, bool) {
 	prompt := screen.Last(func(row string) bool { return strings.HasPrefix(row, glyph) })
 	gap := screen.Last(func(row string) bool { return row == "" })
 	footer := screen.Rows[gap+1:]
-	if prompt < 0 || gap < prompt || screen.Rows[prompt:].Pointed() >= 0 || len(footer) > 2 ||
-		!strings.HasPrefix(footer[0], " ") || footer.Has("esc ", "enter ") {
+	if prompt < 0 || gap < prompt || screen.Rows[prompt:].Pointed() >= 0 || len(footer) > maxFooter ||
+		!strings.HasPrefix(footer[0], " ") || dialogKeys().MatchString(footer[len(footer)-1]) {
 		return lanes.Box{}, false
 	}
 	return lanes.Box{Draft: screen.Draft(prompt, gap, glyph), Above: screen.Rows[:prompt], Below: footer}, true

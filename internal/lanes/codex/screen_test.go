@@ -44,6 +44,8 @@ func TestOlderScreens(t *testing.T) {
 	lanetest.Reads(t, Agent{}, map[string]string{
 		"\n› \x1b[2mExplain this codebase\x1b[0m\n\n  gpt-5.4 high · ~":                      empty,
 		"\n⚠ MCP failed: token_expired\n\n› Ask Codex to do anything\n\n  100% context left": empty,
+		"\n›\n\n  gpt-5.4 · /srv/data · Data center\n  move · Main\n  ? for shortcuts":       empty,
+		"\n›\n\n  gpt-5.4 · /srv/data · Data center move":                                    empty,
 		"\n› one\n\n  two\n\n  gpt-5.4 high · ~":                                             `ready, composer "one two"`,
 		"\n• Working (3s • esc to interrupt)\n\n›\n\n  gpt-5.4 high · ~":                     empty + ", busy",
 		"\n  Do you trust the contents of this directory?\n\n  1. Yes, continue\n› 2. No":    "needs-trust, a trust dialog Up",

@@ -173,7 +173,8 @@ func (w *watcher) statusChanged(ctx context.Context, id string, busy bool) error
 	if delete(w.busy, id); busy {
 		w.busy[strings.Clone(id)] = true
 	}
-	if busy && !wasBusy && !w.isPinned(id) && w.describe(ctx, id).rootIn(w.pane) {
+	if busy && !wasBusy && w.describe(ctx, id).rootIn(w.pane) {
+		w.prompted = strings.Clone(id)
 		return w.moveTo(ctx, id)
 	}
 	return nil
@@ -220,10 +221,13 @@ func (w *watcher) followScreen(ctx context.Context, before *lanes.Pane) error {
 	defer w.picking.Store(picking)
 	switch {
 	case picking:
+		if !w.picking.Load() {
+			w.prompted = ""
+		}
 		return nil
 	case w.picking.Load() && !atHome(w.pane):
 		// Titles may be alike. With no pin, the next message is typed, and shows the way.
-		return w.moveTo(ctx, w.byTitle(ctx, ""))
+		return w.moveTo(ctx, w.byTitle(ctx, w.prompted))
 	case atHome(w.pane) && time.Now().Before(w.leavingHome):
 		return nil
 	case atHome(w.pane):

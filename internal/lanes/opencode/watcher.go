@@ -50,6 +50,9 @@ type watcher struct {
 	folded   string
 	sessions map[string]session
 	busy     map[string]bool
+	// prompted is the conversation whose turn began since the list was opened. That
+	// event can overtake the snapshot of the list's closing.
+	prompted string
 	// leavingHome is until when a snapshot of the home screen may be stale.
 	leavingHome time.Time
 	auto        bool
