@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"slices"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 )
@@ -58,6 +59,9 @@ func editJSON(ctx context.Context, path string, edit func(Object) error) error {
 
 // apply runs edit on the content of a file.
 func apply(data []byte, edit func(Object) error) (edited []byte, changed bool, err error) {
+	if !utf8.Valid(data) {
+		return nil, false, errors.New("it is not UTF-8 text; save it as UTF-8")
+	}
 	text := bytes.TrimPrefix(data, []byte("\uFEFF"))
 	bom := data[:len(data)-len(text)]
 	newline := "\n"

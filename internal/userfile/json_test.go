@@ -85,6 +85,7 @@ func TestEditJSONLeavesUntouched(t *testing.T) {
 		{"equal value", `{"a": {"y":1.0, "x":["\u0041"]}}`, set("a", map[string]any{"x": []string{"A"}, "y": 1}), ""},
 		{"comment", "{\n// mine\n}", set("a", 1), "malformed JSON on line 2"},
 		{"trailing comma", `{"a":1,}`, set("a", 2), "malformed JSON"},
+		{"UTF-16", "\xff\xfe{\x00}\x00", set("a", 1), "save it as UTF-8"},
 		{"truncated", `{"a":`, set("a", 1), "unexpected end"},
 		{"trailing garbage", `{} {}`, set("a", 1), "after top-level value"},
 		{"array", `[]`, set("a", 1), "not a JSON object"},
