@@ -106,16 +106,20 @@ func (w *World) AwaitRow(slug, row string) (rows []string) {
 	return rows
 }
 
-// KillHub ends the world's hub with SIGKILL, and returns once its port is free.
+// KillHub ends the world's hub with SIGKILL, and returns once its port is free, or
+// a successor has it.
 func (w *World) KillHub() {
 	w.tb.Helper()
-	check(w.tb, syscall.Kill(Fetch[wire.Health](w, "/v1/health").PID, syscall.SIGKILL))
+	pid := Fetch[wire.Health](w, "/v1/health").PID
+	check(w.tb, syscall.Kill(pid, syscall.SIGKILL))
 	Eventually(w.tb, "the hub's port to close", func() error {
 		response, err := httpClient.Get("http://" + w.HubAddr + "/v1/health")
+		health := wire.Health{PID: pid}
 		if err == nil {
-			response.Body.Close()
+			defer response.Body.Close()
+			err = json.NewDecoder(response.Body).Decode(&health)
 		}
-		if !errors.Is(err, syscall.ECONNREFUSED) {
+		if health.PID == pid && !errors.Is(err, syscall.ECONNREFUSED) {
 			return errors.New("it is open")
 		}
 		return nil
