@@ -30,12 +30,6 @@ func (w *World) Screen(slug string) string {
 	return w.Tmux("capture-pane", "-p", "-t", Target(slug))
 }
 
-// Title returns the title of a session's pane.
-func (w *World) Title(slug string) string {
-	w.tb.Helper()
-	return w.Tmux("display-message", "-p", "-t", Target(slug), "#{pane_title}")
-}
-
 // AwaitScreen waits until a session shows the text.
 func (w *World) AwaitScreen(slug, text string) {
 	w.tb.Helper()
