@@ -57,6 +57,11 @@ func (h *hub) routes() http.Handler {
 }
 
 func (h *hub) streamEvents(w http.ResponseWriter, r *http.Request) error {
+	defer h.subscribers.Add(-1)
+	if most := maxConnections() / 2; h.subscribers.Add(1) > int64(most) {
+		w.Header().Set("Connection", "close")
+		return wire.NotAccepting.Errorf("the hub has descriptors for only %d subscribers; start it under a higher `ulimit -n`", most)
+	}
 	queue, cancel := h.events.Subscribe()
 	defer cancel()
 	h.settings.Pace.Stream(r.Context(), w, queue)

@@ -42,6 +42,8 @@ type hub struct {
 	// listed is set once tmux has answered. Until then the hub cannot say that
 	// there are no sessions.
 	listed atomic.Bool
+	// subscribers may take half of the connections, which leaves the rest for requests.
+	subscribers atomic.Int64
 	// idle fires when there have been no sessions for a while.
 	idle *time.Timer
 	// stop ends the hub.

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/net/netutil"
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"shed-ext-rc/internal/ext/rc"
@@ -86,8 +87,17 @@ func bind(ctx context.Context, machine *rc.Machine) (net.Listener, error) {
 	}
 }
 
+// maxConnections keeps half of the descriptors from clients, as a hub that has none
+// can read neither tmux nor a transcript.
+func maxConnections() int {
+	limit := syscall.Rlimit{Cur: 256}
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
+	return int(min(limit.Cur, 1<<20) / 2)
+}
+
 func (h *hub) accept(ctx context.Context, server *http.Server, listener net.Listener) error {
 	for {
+		listener = netutil.LimitListener(listener, maxConnections())
 		failed := make(chan error, 1)
 		go func() { failed <- server.Serve(listener) }()
 		select {

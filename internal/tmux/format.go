@@ -12,10 +12,11 @@ import (
 )
 
 const (
-	paneOption   = "@shed_pane" // on a session: the id of the agent's pane
-	exitOption   = "@shed_exit" // on that pane: the status of an agent that failed
-	sentOption   = "@shed_sent" // on that pane: when a prompt was last submitted
-	noteOption   = "@shed_note" // on that pane: what one hub leaves for the next
+	paneOption   = "@shed_pane"   // on a session: the id of the agent's pane
+	exitOption   = "@shed_exit"   // on that pane: the status of an agent that failed
+	sentOption   = "@shed_sent"   // on that pane: when a prompt was last submitted
+	noteOption   = "@shed_note"   // on that pane: what one hub leaves for the next
+	traceOption  = "@shed_typing" // on that pane: a trace of text that is not yet submitted
 	historyLines = 200
 	onlyOurs     = "#{m:" + Prefix + "*,#{session_name}}"
 )
@@ -93,8 +94,9 @@ func (f *format) script(entries []Entry) string {
 		capture += " -e"
 	}
 	record := f.nonce + "<pane:" + f.join(slices.Concat(paneFields, f.keys)) + ">" + f.nonce
-	var b strings.Builder
+	var b, ids strings.Builder
 	for i, e := range entries {
+		ids.WriteString(e.ID + "_")
 		mark := func(name string) string {
 			return fmt.Sprintf("display -pt %s '%s<%s:%d>%[2]s'", e.ID, f.nonce, name, i)
 		}
@@ -110,7 +112,8 @@ func (f *format) script(entries []Entry) string {
 		}
 	}
 	if len(entries) >= many {
-		fmt.Fprintf(&b, "list-panes -a -f '%s' -F '%s'\n", onlyOurs, record)
+		// A record is costly, so the other panes are spared theirs.
+		fmt.Fprintf(&b, "list-panes -a -f '#{m:*#{pane_id}_*,%s}' -F '%s'\n", &ids, record)
 	}
 	fmt.Fprintf(&b, "display -p '%s<end>%[1]s'\n", f.nonce)
 	return b.String()

@@ -54,7 +54,7 @@ type Polling struct {
 	Watched, Unwatched time.Duration
 }
 
-// Monitor follows every session's pane, running one tmux client at a time. A
+// Monitor follows every session's pane, in passes of one tmux client each. A
 // failed call changes nothing: a silent server is not an empty one.
 type Monitor struct {
 	client   *Client
@@ -71,6 +71,8 @@ type Monitor struct {
 	relistAt  time.Time // zero unless a listing is wanted early
 	holdUntil time.Time
 	failing   bool
+	written   <-chan string
+	express   express
 }
 
 // followed is one pane's place in the schedule.
@@ -80,6 +82,7 @@ type followed struct {
 	wrote     bool      // since the last read
 	unwatched bool      // the kernel refused a watch
 	readAt    time.Time
+	shownAt   time.Time // of the newest snapshot that the observer has
 	wroteAt   time.Time
 	changedAt time.Time
 }
@@ -129,10 +132,9 @@ func (m *Monitor) Sync(ctx context.Context) error {
 
 // Run follows the panes until ctx ends.
 func (m *Monitor) Run(ctx context.Context) {
-	var written <-chan string
 	if m.ttys != nil {
 		defer m.ttys.close()
-		written = m.ttys.written()
+		m.written = m.ttys.written()
 	}
 	timer := time.NewTimer(0)
 	for {
@@ -140,8 +142,10 @@ func (m *Monitor) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-m.wake:
-		case tty := <-written:
+		case tty := <-m.written:
 			m.noteWrite(tty, time.Now())
+		case panes := <-m.express.result:
+			m.showEarly(panes)
 		case first := <-m.syncs:
 			waiting := []chan error{first}
 			for len(m.syncs) > 0 {
@@ -158,6 +162,9 @@ func (m *Monitor) Run(ctx context.Context) {
 			} else {
 				_ = m.settle(m.sweep(ctx))
 			}
+		}
+		for _, tty := range m.express.drain() {
+			m.noteWrite(tty, time.Now())
 		}
 		timer.Reset(time.Until(m.nextPass()))
 	}
@@ -183,13 +190,17 @@ func (m *Monitor) noteWrite(tty string, now time.Time) {
 		if p.TTY != tty || p.Closed {
 			continue
 		}
-		if now.Sub(p.wroteAt) >= quietGap && p.due.IsZero() {
+		if p.quiet(now) {
 			p.due = now.Add(firstRead)
 		} else {
 			p.due = earliest(p.due, m.nextGridPoint(p, now))
 		}
 		p.wrote, p.wroteAt = true, now
 	}
+}
+
+func (p *followed) quiet(now time.Time) bool {
+	return now.Sub(p.wroteAt) >= quietGap && p.due.IsZero()
 }
 
 func (m *Monitor) nextGridPoint(p *followed, now time.Time) time.Time {
@@ -234,10 +245,14 @@ func (m *Monitor) sweep(ctx context.Context) error {
 		_ = m.ttys.arm(anyTerminal) // the periodic sweep covers for it
 	}
 	var chosen []Entry
-	panes, err := m.client.Survey(ctx, func(listed []Entry) []Entry {
-		m.reconcile(listed, now)
-		chosen = m.takeDue(now)
-		return chosen
+	panes, err := m.pass(ctx, func(onMonitor func(func())) ([]Pane, error) {
+		return m.client.Survey(ctx, func(listed []Entry) []Entry {
+			onMonitor(func() {
+				m.reconcile(listed, now)
+				chosen = m.takeDue(now)
+			})
+			return chosen
+		})
 	})
 	if err == nil {
 		m.deliver(chosen, panes)
@@ -254,6 +269,9 @@ func (m *Monitor) reconcile(listed []Entry, now time.Time) {
 			p = &followed{}
 		}
 		p.Activity = entry.Activity
+		if p.Entry != entry {
+			p.shownAt = time.Time{}
+		}
 		// Activity counts whole seconds, so an equal one may hide newer output.
 		if p.Entry != entry || p.due.IsZero() && entry.Activity >= p.readAt.Unix() {
 			p.Entry, p.due = entry, now
@@ -273,7 +291,7 @@ func (m *Monitor) readDue(ctx context.Context) error {
 	if len(chosen) == 0 {
 		return nil
 	}
-	panes, err := m.client.Reread(ctx, chosen)
+	panes, err := m.pass(ctx, func(func(func())) ([]Pane, error) { return m.client.Reread(ctx, chosen) })
 	if err == nil {
 		m.deliver(chosen, panes)
 	}
@@ -305,10 +323,7 @@ func (m *Monitor) deliver(asked []Entry, panes []Pane) {
 	}
 	for _, pane := range panes {
 		p := m.panes[pane.Session]
-		changed := m.observer.Saw(pane)
-		if changed {
-			p.changedAt = now
-		}
+		changed := m.show(p, pane)
 		// The kernel reports a write before tmux has drawn it, so the last word
 		// always goes to a read that nothing prompted.
 		if changed || p.wrote {
@@ -316,6 +331,18 @@ func (m *Monitor) deliver(asked []Entry, panes []Pane) {
 		}
 		p.wrote, p.readAt = false, pane.At
 	}
+}
+
+// show tells the observer of a snapshot, unless a later one has overtaken it.
+func (m *Monitor) show(p *followed, pane Pane) (changed bool) {
+	if pane.At.Before(p.shownAt) {
+		return false
+	}
+	p.shownAt = pane.At
+	if changed = m.observer.Saw(pane); changed {
+		p.changedAt = time.Now()
+	}
+	return changed
 }
 
 // settle paces retries and logs a failure once, however long it lasts.

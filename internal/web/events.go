@@ -6,15 +6,17 @@ import (
 	"io"
 	"iter"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 )
 
 const (
-	// subscriberQueue is how many publications a subscriber may fall behind.
-	subscriberQueue = 256
-	maxEventLine    = 256 << 10
+	// maxBacklog is how many bytes a subscriber may fall behind. That is room for
+	// some thousands of sessions that all change at once.
+	maxBacklog   = 1 << 20
+	maxEventLine = 256 << 10
 )
 
 // Frame appends one server-sent event to frames.
@@ -91,7 +93,7 @@ func NewBroker(setAudience func(present bool)) *Broker {
 
 // Subscribe returns the frames that are published from now until cancel is called.
 func (b *Broker) Subscribe() (frames <-chan []byte, cancel func()) {
-	queue := make(chan []byte, subscriberQueue)
+	queue := make(chan []byte, 1)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.queues[queue] = struct{}{}; len(b.queues) == 1 {
@@ -106,7 +108,7 @@ func (b *Broker) Subscribe() (frames <-chan []byte, cancel func()) {
 	}
 }
 
-// Publish gives frames to each subscriber that has room for them.
+// Publish adds frames to the backlog of each subscriber that has room for them.
 func (b *Broker) Publish(frames []byte) {
 	if len(frames) == 0 {
 		return
@@ -115,8 +117,13 @@ func (b *Broker) Publish(frames []byte) {
 	defer b.mu.Unlock()
 	for queue := range b.queues {
 		select {
-		case queue <- frames:
+		case backlog := <-queue:
+			if len(backlog) < maxBacklog {
+				backlog = append(backlog, frames...)
+			}
+			queue <- backlog
 		default:
+			queue <- slices.Clip(frames) // they are shared, so an append must copy
 		}
 	}
 }

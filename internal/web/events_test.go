@@ -11,12 +11,25 @@ func TestAStalledSubscriberCostsOthersNothing(t *testing.T) {
 	broker := NewBroker(func(bool) {})
 	stalled, _ := broker.Subscribe()
 	healthy, _ := broker.Subscribe()
-	for range 2 * subscriberQueue {
-		broker.Publish([]byte("x"))
+	for range 2 * maxBacklog / 1024 {
+		broker.Publish(make([]byte, 1024))
 		<-healthy
 	}
-	if len(stalled) != subscriberQueue {
-		t.Errorf("the stalled one holds %d", len(stalled))
+	if held := len(<-stalled); held != maxBacklog {
+		t.Errorf("the stalled one holds %d", held)
+	}
+}
+
+func TestABurstArrivesWholeAndInOrder(t *testing.T) {
+	broker := NewBroker(func(bool) {})
+	queue, _ := broker.Subscribe()
+	var want []byte
+	for i := range 5000 {
+		broker.Publish(Frame(nil, "count", i))
+		want = Frame(want, "count", i)
+	}
+	if got := <-queue; string(got) != string(want) {
+		t.Errorf("got %d bytes, want %d", len(got), len(want))
 	}
 }
 
