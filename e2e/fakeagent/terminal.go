@@ -1,6 +1,7 @@
 package fakeagent
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"strings"
@@ -68,6 +69,10 @@ func (t *terminal) take(input string) (rest string) {
 			t.pasting, pasted, size = strings.HasPrefix(input, pasteStart), true, len(pasteStart)
 		case strings.HasPrefix(pasteStart, input), strings.HasPrefix(pasteEnd, input):
 			return input
+		case input[0] == '\x7f' && !t.pasting:
+			t.draft = t.draft[:max(0, len(t.draft)-1)]
+		case input[0] == '\x15' && !t.pasting: // C-u
+			t.draft = t.draft[:bytes.LastIndexByte(t.draft, '\n')+1]
 		case input[0] != '\r':
 			if t.draft = append(t.draft, input[0]); !t.pasting {
 				t.typedAt = time.Now()

@@ -2,9 +2,11 @@ package tmux
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,9 +19,14 @@ var ErrPaneChanged = errors.New("the agent has exited")
 
 // Paste delivers each piece as a bracketed paste of its own.
 func (c *Client) Paste(ctx context.Context, pane *Pane, pieces ...string) error {
+	return c.PasteTraced(ctx, pane, "", pieces...)
+}
+
+// PasteTraced is Paste, and leaves a trace with the pane until the next Submit.
+func (c *Client) PasteTraced(ctx context.Context, pane *Pane, trace string, pieces ...string) error {
 	var load strings.Builder
 	// Copy mode would strip the brackets, and every newline would then submit.
-	paste := []string{"copy-mode -q -t " + pane.ID}
+	paste := []string{"copy-mode -q -t " + pane.ID, setTrace(pane, trace)}
 	var discard []string
 	nonce := newNonce()
 	for i, piece := range pieces {
@@ -31,6 +38,24 @@ func (c *Client) Paste(ctx context.Context, pane *Pane, pieces ...string) error 
 	return c.guarded(ctx, pane, load.String(), paste, discard)
 }
 
+// setTrace encodes, as tmux may escape what it prints.
+func setTrace(pane *Pane, trace string) string {
+	return fmt.Sprintf("set-option -p -t %s %s '%x'", pane.ID, traceOption, trace)
+}
+
+// Trace returns what PasteTraced has left, if anything.
+func (c *Client) Trace(ctx context.Context, pane *Pane) (string, error) {
+	out, err := c.source(ctx, nil, "show-options -pqv -t "+pane.ID+" "+traceOption+"\n")
+	trace, _ := hex.DecodeString(strings.TrimSpace(out)) // another's value is no trace
+	return string(trace), err
+}
+
+// EraseRows erases so many rows before the cursor, with keys that are harmless
+// at an empty prompt.
+func (c *Client) EraseRows(ctx context.Context, pane *Pane, rows int) error {
+	return c.guarded(ctx, pane, "", press(pane, slices.Repeat([]string{"C-u", "BSpace"}, rows)...), nil)
+}
+
 // Press sends a key by its tmux name, such as "Enter" or "C-c".
 func (c *Client) Press(ctx context.Context, pane *Pane, key string) error {
 	return c.guarded(ctx, pane, "", press(pane, key), nil)
@@ -38,7 +63,7 @@ func (c *Client) Press(ctx context.Context, pane *Pane, key string) error {
 
 // Submit presses Enter on a prompt, and records when.
 func (c *Client) Submit(ctx context.Context, pane *Pane) error {
-	return c.guarded(ctx, pane, "", append(press(pane, "Enter"), stamp(pane)), nil)
+	return c.guarded(ctx, pane, "", append(press(pane, "Enter"), stamp(pane), setTrace(pane, "")), nil)
 }
 
 // Stamp records that a prompt has been submitted in some other way.
@@ -48,8 +73,8 @@ func stamp(pane *Pane) string {
 	return fmt.Sprintf("set-option -p -t %s %s %d", pane.ID, sentOption, time.Now().UnixMilli())
 }
 
-func press(pane *Pane, key string) []string {
-	send := "send-keys -t " + pane.ID + " -- " + quote(key)
+func press(pane *Pane, keys ...string) []string {
+	send := "send-keys -t " + pane.ID + " -- " + quoteAll(keys)
 	commands := []string{"copy-mode -q -t " + pane.ID, send}
 	if pane.synchronized {
 		// The keys would reach a person's other panes too.

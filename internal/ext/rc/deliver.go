@@ -106,6 +106,9 @@ func (t *Terminal) admit(ctx context.Context, d Delivery) error {
 	case !s.Kind.Typed:
 		return Errorf(ErrInvalid, "a session of kind %s takes no prompts", s.Info.Kind)
 	}
+	if err := t.eraseLeftover(ctx); err != nil {
+		return err
+	}
 	decided := func(s *Session) bool { return s.free() == nil || s.showsDialog() || s.Info.State.Blocking() }
 	if !decided(t.session) {
 		if _, err := t.await(ctx, redrawPatience, decided); err != nil {
@@ -168,21 +171,22 @@ func (t *Terminal) expect(ctx context.Context, patience time.Duration, test func
 // fill pastes the text and sees it in the composer.
 func (t *Terminal) fill(ctx context.Context, pieces []string) error {
 	whole := strings.Join(pieces, "")
+	trace := traceOf(whole)
 	if len(whole) <= wholeBytes && strings.Count(whole, "\n") <= wholeNewlines {
-		return t.paste(ctx, pieces, showsAll(whole))
+		return t.paste(ctx, trace, pieces, showsAll(whole))
 	}
 	// An agent that is not listening yet loses the lead, and not half of the text.
 	if lead := leadOf(pieces[0]); lead != "" {
-		if err := t.paste(ctx, []string{lead}, showsAll(lead)); err != nil {
+		if err := t.paste(ctx, trace, []string{lead}, showsAll(lead)); err != nil {
 			return err
 		}
 		pieces[0] = pieces[0][len(lead):]
 	}
-	return t.paste(ctx, pieces, showsEnd(whole, t.session.Reading.Composer.Draft))
+	return t.paste(ctx, trace, pieces, showsEnd(whole, t.session.Reading.Composer.Draft))
 }
 
-func (t *Terminal) paste(ctx context.Context, pieces []string, shown func(draft string) bool) error {
-	if err := t.tmux.Paste(ctx, t.session.Source, pieces...); err != nil {
+func (t *Terminal) paste(ctx context.Context, trace string, pieces []string, shown func(draft string) bool) error {
+	if err := t.tmux.PasteTraced(ctx, t.session.Source, trace, pieces...); err != nil {
 		return err
 	}
 	passed, err := t.expect(ctx, echoPatience, shown)
