@@ -41,8 +41,13 @@ func Append(dir string, limits *config.Config, session, host, command string) {
 	}
 	defer log.Close()
 	record := fmt.Sprintf("%s sid=%s host=%s :: %s", time.Now().Format(stampLayout), session, host, command)
-	_, _ = log.WriteString(strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`).Replace(record) + "\n")
-	if size, _ := log.Seek(0, io.SeekEnd); lockErr == nil && float64(size) > limits.TrimAtMB*1e6 {
+	written, err := log.WriteString(strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`).Replace(record) + "\n")
+	size, _ := log.Seek(0, io.SeekEnd)
+	switch {
+	case lockErr != nil:
+	case err != nil:
+		_ = log.Truncate(size - int64(written)) // the next record would join what a full disk has left of this one
+	case float64(size) > limits.TrimAtMB*1e6:
 		_ = trim(log, size, int64(limits.TrimAtMB*1e6), time.Duration(min(limits.DropMonths, 1200)*30*24*float64(time.Hour)))
 	}
 }
