@@ -81,3 +81,10 @@ func patch(before []byte, hunks []Hunk) []byte {
 	}
 	return bytes.Join(append(patched, old[next:]...), nil)
 }
+
+func TestACommonTextIsCountedWithoutBeingListed(t *testing.T) {
+	file := &File{excerpts: []excerpt{{data: bytes.Repeat([]byte("a\n"), 1000)}}}
+	if splices, count, _ := file.Replace([]byte("a"), nil, 1); splices != nil || count != 1000 {
+		t.Errorf("counted %d, and listed %d", count, len(splices))
+	}
+}

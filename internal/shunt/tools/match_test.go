@@ -3,8 +3,6 @@ package tools
 import (
 	"bytes"
 	"testing"
-
-	"shed-ext-rc/internal/shunt/files"
 )
 
 func FuzzFindLoosely(f *testing.F) {
@@ -24,11 +22,4 @@ func FuzzFindLoosely(f *testing.F) {
 			t.Errorf("took %q", taken)
 		}
 	})
-}
-
-func TestACommonTextIsCountedWithoutMemory(t *testing.T) {
-	file, needle, times := &files.File{Data: bytes.Repeat([]byte("a\n"), 1000)}, []byte("a"), 0
-	if allocs := testing.AllocsPerRun(10, func() { _, times = locateBlock(file, needle) }); allocs > 0 || times != 1000 {
-		t.Errorf("counted %d, with %v allocations", times, allocs)
-	}
 }
