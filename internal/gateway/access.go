@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strings"
 
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/userfile"
 	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
@@ -45,7 +46,7 @@ func loadAccess(ctx context.Context, path string) (*access, error) {
 	if err != nil {
 		return nil, err
 	}
-	token := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	token := strings.TrimSpace(text.WithoutBOM(string(data)))
 	if !regexp.MustCompile(`^[\w-]{24,256}$`).MatchString(token) {
 		return nil, fmt.Errorf("%s must hold 24 to 256 letters, digits, hyphens or underscores; delete it to get a new token", path)
 	}

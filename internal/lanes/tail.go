@@ -160,7 +160,7 @@ func (t *Tail) emit(f *os.File, piece []byte, fold Fold) {
 		_, _ = io.Copy(&line, io.NewSectionReader(f, t.start, earlier)) // a short read fails as malformed
 	}
 	line.Write(piece)
-	switch record := strings.TrimPrefix(line.String(), "\ufeff"); {
+	switch record := text.WithoutBOM(line.String()); {
 	case text.Blank(record):
 	case !gjson.Valid(record) || !gjson.Parse(record).IsObject():
 		t.Logf("skipped a malformed line at byte %d of %s", t.start, t.Path)

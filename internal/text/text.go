@@ -45,7 +45,7 @@ func Prompt(s string) (string, error) {
 	if !utf8.ValidString(s) {
 		return "", ErrNotUTF8
 	}
-	s = Newlines(strings.TrimPrefix(s, "\ufeff"))
+	s = Newlines(WithoutBOM(s))
 	if at := strings.IndexFunc(s, unsafe); at >= 0 {
 		r, _ := utf8.DecodeRuneInString(s[at:])
 		return "", fmt.Errorf("line %d holds the control character %U; remove it (newlines and tabs are fine)",
@@ -152,3 +152,6 @@ func clip(s string, limit int) (head string, cut bool) {
 func unsafe(r rune) bool {
 	return r != '\n' && r != '\t' && unicode.IsControl(r)
 }
+
+// WithoutBOM drops the byte-order mark that some editors start a file with.
+func WithoutBOM(s string) string { return strings.TrimPrefix(s, "\ufeff") }

@@ -100,7 +100,7 @@ func (o *Options) checkKickoff(kind *Kind) (err error) {
 		return tooLong("plan")
 	case !utf8.Valid(o.Plan) || slices.Contains(o.Plan, 0):
 		return Errorf(ErrInvalid, "cannot use the plan: %v", text.ErrNotUTF8)
-	case text.Blank(strings.TrimPrefix(string(o.Plan), "\ufeff")):
+	case text.Blank(text.WithoutBOM(string(o.Plan))):
 		return Errorf(ErrInvalid, "the plan is empty; pipe it to stdin")
 	}
 	if o.Prompt == "" {

@@ -15,6 +15,7 @@ import (
 	"shed-ext-rc/internal/shunt/channel"
 	"shed-ext-rc/internal/shunt/files"
 	"shed-ext-rc/internal/sshconn"
+	"shed-ext-rc/internal/text"
 )
 
 // editAttempts bounds how often an edit starts over because another got in first.
@@ -87,7 +88,7 @@ func (a *app) readEdit(args []string) (editRequest, error) {
 			err = errors.New("it is not UTF-8; for other encodings, use checkout and commit")
 		}
 		if err == nil {
-			err = json.Unmarshal([]byte(strings.TrimPrefix(string(payload), "\ufeff")), &request)
+			err = json.Unmarshal([]byte(text.WithoutBOM(string(payload))), &request)
 		}
 		if err != nil {
 			return request, fmt.Errorf(`stdin must be JSON such as {"old": "a", "new": "b"}: %w`, err)

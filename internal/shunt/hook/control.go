@@ -15,6 +15,7 @@ import (
 
 	"shed-ext-rc/internal/shunt/channel"
 	"shed-ext-rc/internal/shunt/config"
+	"shed-ext-rc/internal/text"
 )
 
 const (
@@ -90,7 +91,7 @@ func (c *call) checkSettings() (warnings string) {
 			}
 		}
 		data, _ := os.ReadFile(path)
-		_ = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &settings) // claude reports a broken one
+		_ = json.Unmarshal([]byte(text.WithoutBOM(string(data))), &settings) // claude reports a broken one
 		for _, entry := range settings.Hooks.PreToolUse {
 			if regexp.MustCompile(`shunt\W* hook`).Match(entry.Hooks) {
 				matchers, where = append(matchers, entry.Matcher), path

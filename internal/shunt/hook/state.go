@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/userfile"
 )
 
@@ -35,7 +36,7 @@ func (s state) path(kind string) string { return filepath.Join(s.dir, kind+"."+s
 
 func (s state) read(kind string) string {
 	data, _ := os.ReadFile(s.path(kind))
-	return strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	return strings.TrimSpace(text.WithoutBOM(string(data)))
 }
 
 // mark writes a file that the routing does not depend on.
