@@ -12,26 +12,21 @@ var tenKB = strings.Repeat("One of many lines; it costs $5 & says \"naïve\" –
 
 // The main job: no locale, a bare PATH, and an agent that only the login shell knows.
 func TestKickoffOverSSH(t *testing.T) {
-	t.Parallel()
-	for _, k := range allKinds {
-		t.Run(k.name, func(t *testing.T) {
-			t.Parallel()
-			w := rig.New(t, rig.WithAgents(k.agent))
-			s := &session{w, t, k, "a", w.GitDir("project")}
-			ssh := w.SSH(t)
-			created := ssh.Run("SAY:déjà vu\n", "shed-ext-rc create --kind "+k.name+" --slug a --workdir project --prompt-stdin")
-			exits(t, created, 0, "")
-			equal(t, "kickoff", rig.Decode[wire.Session](w, created.Stdout).Kickoff, wire.Delivered)
-			sameRows(t, s.AwaitRow("a", "assistant/text: déjà vu"), "user/text: SAY:déjà vu", "assistant/text: déjà vu")
-			s.settled()
+	eachUnstarted(t, allKinds, func(s *session) {
+		t, w, k := s.t, s.World, s.kind
+		ssh := w.SSH(t)
+		created := ssh.Run("SAY:déjà vu\n", "shed-ext-rc create --kind "+k.name+" --slug a --workdir project --prompt-stdin")
+		exits(t, created, 0, "")
+		equal(t, "kickoff", rig.Decode[wire.Session](w, created.Stdout).Kickoff, wire.Delivered)
+		sameRows(t, s.AwaitRow("a", "assistant/text: déjà vu"), "user/text: SAY:déjà vu", "assistant/text: déjà vu")
+		s.settled()
 
-			listed := rig.Decode[wire.Listing](w, ssh.Run("", "shed-ext-rc list").Stdout).Sessions[0]
-			equal(t, "state", listed.State, wire.Ready)
-			equal(t, "activity", listed.Activity, wire.NeedsInput)
-			equal(t, "last message", listed.LastMessage, "déjà vu")
-			s.prompted("SAY:déjà vu")
-		})
-	}
+		listed := rig.Decode[wire.Listing](w, ssh.Run("", "shed-ext-rc list").Stdout).Sessions[0]
+		equal(t, "state", listed.State, wire.Ready)
+		equal(t, "activity", listed.Activity, wire.NeedsInput)
+		equal(t, "last message", listed.LastMessage, "déjà vu")
+		s.prompted("SAY:déjà vu")
+	})
 }
 
 func TestCodexKickoffsArriveOnceAndWhole(t *testing.T) {

@@ -46,19 +46,29 @@ type session struct {
 
 // each runs a test on a new session of each kind.
 func each(t *testing.T, kinds []kind, test func(*session)) {
+	eachUnstarted(t, kinds, func(s *session) { test(s.another(s.slug)) })
+}
+
+// eachUnstarted is each for a test that creates the session itself.
+func eachUnstarted(t *testing.T, kinds []kind, test func(*session)) {
 	t.Parallel()
 	for _, k := range kinds {
 		t.Run(k.name, func(t *testing.T) {
 			t.Parallel()
-			test(start(t, k))
+			test(unstarted(t, k))
 		})
 	}
 }
 
 func start(t *testing.T, k kind) *session {
 	t.Helper()
+	return unstarted(t, k).another("a")
+}
+
+func unstarted(t *testing.T, k kind) *session {
+	t.Helper()
 	w := rig.New(t, rig.WithAgents(k.agent))
-	return (&session{World: w, t: t, kind: k, dir: w.GitDir("project")}).another("a")
+	return &session{w, t, k, "a", w.GitDir("project")}
 }
 
 // another starts a session of the same kind in the same directory.

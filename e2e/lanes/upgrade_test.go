@@ -11,37 +11,32 @@ import (
 )
 
 func TestReplacingTheBinaryUnderAnAsk(t *testing.T) {
-	t.Parallel()
-	for _, k := range steeredKinds {
-		t.Run(k.name, func(t *testing.T) {
-			t.Parallel()
-			w := rig.New(t, rig.WithAgents(k.agent))
-			s := &session{w, t, k, "a", w.GitDir("project")}
-			installed := filepath.Join(w.Home, "shed-ext-rc")
-			run := func(program string, args ...string) {
-				t.Helper()
-				if out, err := w.Command(program, args...).CombinedOutput(); err != nil {
-					t.Fatalf("%s %q: %v: %s", program, args, err, out)
-				}
+	eachUnstarted(t, steeredKinds, func(s *session) {
+		t, w, k := s.t, s.World, s.kind
+		installed := filepath.Join(w.Home, "shed-ext-rc")
+		run := func(program string, args ...string) {
+			t.Helper()
+			if out, err := w.Command(program, args...).CombinedOutput(); err != nil {
+				t.Fatalf("%s %q: %v: %s", program, args, err, out)
 			}
-			run("install", rig.Binary(t), installed)
-			if err := os.Chtimes(installed, time.Time{}, time.Now().Add(-24*time.Hour)); err != nil {
-				t.Fatal(err)
-			}
-			run(installed, "create", "--kind", k.name, "--slug", s.slug, "--workdir", s.dir, "--permission-mode", k.mode, "--wait")
-			run(installed, "send", s.slug, "ASK:touch before")
-			s.approval("before")
-			oldHub := rig.Fetch[wire.Health](w, "/v1/health").PID
+		}
+		run("install", rig.Binary(t), installed)
+		if err := os.Chtimes(installed, time.Time{}, time.Now().Add(-24*time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+		run(installed, "create", "--kind", k.name, "--slug", s.slug, "--workdir", s.dir, "--permission-mode", k.mode, "--wait")
+		run(installed, "send", s.slug, "ASK:touch before")
+		s.approval("before")
+		oldHub := rig.Fetch[wire.Health](w, "/v1/health").PID
 
-			run("install", rig.Binary(t), installed)
-			run(installed, "approve", s.slug)
-			s.awaitFile("before")
-			s.settled()
-			equal(t, "the old hub still serves", rig.Fetch[wire.Health](w, "/v1/health").PID == oldHub, false)
+		run("install", rig.Binary(t), installed)
+		run(installed, "approve", s.slug)
+		s.awaitFile("before")
+		s.settled()
+		equal(t, "the old hub still serves", rig.Fetch[wire.Health](w, "/v1/health").PID == oldHub, false)
 
-			s.ask("after")
-			run(installed, "approve", s.slug)
-			s.awaitFile("after")
-		})
-	}
+		s.ask("after")
+		run(installed, "approve", s.slug)
+		s.awaitFile("after")
+	})
 }
