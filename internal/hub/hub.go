@@ -13,6 +13,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -125,7 +126,8 @@ func (h *hub) all() []*tracker {
 
 // refresh returns once the hub knows the sessions as they are now.
 func (h *hub) refresh(ctx context.Context) error {
-	if err := h.monitor.Sync(ctx); err != nil {
+	// A hub that is stopping may have seen a session that it will not follow.
+	if err := cmp.Or(h.monitor.Sync(ctx), ctx.Err()); err != nil {
 		return wire.TmuxUnavailable.Errorf("%v", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, catchUpPatience)

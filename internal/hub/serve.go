@@ -96,10 +96,10 @@ func maxConnections() int {
 }
 
 func (h *hub) accept(ctx context.Context, server *http.Server, listener net.Listener) error {
+	listener = netutil.LimitListener(listener, maxConnections())
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
 	for {
-		listener = netutil.LimitListener(listener, maxConnections())
-		failed := make(chan error, 1)
-		go func() { failed <- server.Serve(listener) }()
 		select {
 		case err := <-failed:
 			return err
@@ -107,25 +107,27 @@ func (h *hub) accept(ctx context.Context, server *http.Server, listener net.List
 			log.Print("stopping")
 			return nil
 		case <-h.idle.C:
-		}
-		// The last check comes after the port is free: a create that this misses
-		// finds no hub, and starts one.
-		_ = listener.Close()
-		if err := <-failed; !errors.Is(err, net.ErrClosed) {
-			return err
-		}
-		if h.monitor.Sync(ctx) == nil && len(h.all()) == 0 {
-			log.Printf("stopping after %v without sessions", h.settings.IdleExit)
-			return nil
-		}
-		var err error
-		if listener, err = bind(ctx, h.machine); listener == nil {
-			return err
-		}
-		if len(h.all()) == 0 {
-			h.idle.Reset(h.settings.IdleExit)
+			h.idle.Reset(h.settings.IdleExit) // for another try, should tmux not answer
+			if h.monitor.Sync(ctx) == nil && h.leaveIfEmpty(listener) {
+				log.Printf("stopping after %v without sessions", h.settings.IdleExit)
+				return nil
+			}
 		}
 	}
+}
+
+// leaveIfEmpty gives up the port under the lock that admits a session. So a create
+// either keeps this hub, or has its refresh refused and finds the port free.
+func (h *hub) leaveIfEmpty(listener net.Listener) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if len(h.trackers) > 0 {
+		h.idle.Stop()
+		return false
+	}
+	_ = listener.Close()
+	h.stop()
+	return true
 }
 
 // claimPIDFile writes a file that is for people only: the port decides who the hub is.
