@@ -19,6 +19,10 @@ builds:
     id: shunt
     binary: shunt
     main: ./cmd/shunt
+  - <<: *binary
+    id: shunt-mcp
+    binary: shunt-mcp
+    main: ./cmd/shunt-mcp
 
 snapshot:
   version_template: "{{ .Env.PACKAGE_VERSION }}"

@@ -19,7 +19,7 @@ build:
 
 install: build
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 bin/shed-ext-rc bin/shunt '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/shed-ext-rc bin/shunt bin/shunt-mcp '$(DESTDIR)$(PREFIX)/bin'
 
 dist: $(GORELEASER)
 	VERSION='$(VERSION)' PACKAGE_VERSION='$(PACKAGE_VERSION)' $(GORELEASER) release --snapshot --clean

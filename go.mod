@@ -7,6 +7,7 @@ ignore node_modules
 require (
 	al.essio.dev/pkg/shellescape v1.6.1
 	github.com/aymanbagabas/go-udiff v0.4.2
+	github.com/bep/imagemeta v1.1.0
 	github.com/charmbracelet/x/ansi v0.12.2
 	github.com/coder/websocket v1.8.17
 	github.com/fsnotify/fsnotify v1.10.1

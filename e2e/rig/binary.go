@@ -21,7 +21,7 @@ func Binary(tb testing.TB) string {
 	return built(tb, buildProduct)
 }
 
-// Shunt is Binary for shunt.
+// Shunt is Binary for shunt, which has shunt-mcp beside it.
 func Shunt(tb testing.TB) string {
 	tb.Helper()
 	return built(tb, buildShunt)
@@ -53,20 +53,23 @@ var findModuleRoot = sync.OnceValues(func() (string, error) {
 
 var (
 	buildProduct = sync.OnceValues(func() (string, error) { return build(productName) })
-	buildShunt   = sync.OnceValues(func() (string, error) { return build("shunt") })
+	buildShunt   = sync.OnceValues(func() (string, error) { return build("shunt", "shunt-mcp") })
 )
 
-func build(name string) (string, error) {
+func build(name string, companions ...string) (string, error) {
 	root, err := findModuleRoot()
 	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(runDir, "product-"+name, name)
-	flags, cgo := []string{"build", "-o", path}, "CGO_ENABLED=0"
+	flags, cgo := []string{"build", "-o", filepath.Dir(path) + "/"}, "CGO_ENABLED=0"
 	if raceEnabled {
 		flags, cgo = append(flags, "-race"), "CGO_ENABLED=1"
 	}
-	cmd := exec.Command("go", append(flags, "./cmd/"+name)...)
+	for _, program := range append(companions, name) {
+		flags = append(flags, "./cmd/"+program)
+	}
+	cmd := exec.Command("go", flags...)
 	cmd.Dir = root
 	cmd.Env = append(os.Environ(), cgo)
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -3,6 +3,7 @@ package shunt
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"image"
 	_ "image/jpeg"
@@ -17,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"shed-ext-rc/e2e/rig"
@@ -199,6 +201,9 @@ func TestHostsAndSettings(t *testing.T) {
 	for host, want := range map[string]string{"": "there", "web": "there", "@web": "there", "local": "here"} {
 		p.equal("on "+host, c.text("read", result{"host": host, "path": "a\u00a0b"}), want)
 	}
+	p.far.WriteFile("work/Capture d’e\u0301cran 9.30\u202fAM.txt", "a screenshot")
+	p.equal("as macOS spells it", c.text("read", result{"path": "Capture d'écran 9.30 AM.txt"}), "a screenshot")
+	p.contains(c.text("read", result{"path": "it's not"}), "!", "it's not: No such file")
 	p.equal("a URL", c.text("read", result{"path": "file://" + p.far.Home + "/work/a%20b"}), "there")
 	for _, host := range []string{"-oProxyCommand=id", "far:22", "a b", "$(id)", "@far"} {
 		p.contains(c.text("bash", result{"host": host, "command": "touch ran"}), "!", "is not a host")
@@ -302,6 +307,42 @@ func TestFiftyEditsThroughDifferentLinks(t *testing.T) {
 			all.Wait()
 			p.equal("under both names", p.remote("a/f")+p.remote(paths[len(paths)-1]), after+after)
 		})
+	}
+}
+
+func TestMutationsSentTogetherKeepTheirOrder(t *testing.T) {
+	p := newPair(t)
+	server, err := (&mcp.CommandTransport{Command: p.near.Command("shunt", "mcp", "--ssh-host", "web")}).Connect(t.Context())
+	p.check(err)
+	defer server.Close()
+	sent := 0
+	send := func(method string, params result) {
+		sent++
+		encoded, err := json.Marshal(result{"jsonrpc": "2.0", "id": sent, "method": method, "params": params})
+		p.check(err)
+		message, err := jsonrpc.DecodeMessage(encoded)
+		p.check(err)
+		p.check(server.Write(t.Context(), message))
+	}
+	send("initialize", result{"protocolVersion": "2025-06-18", "capabilities": result{}, "clientInfo": result{"name": "test"}})
+	send("tools/call", result{"name": "write", "arguments": result{"path": "f"}}) // refused, and in nobody's way
+	send("tools/call", result{"name": "write", "arguments": result{"path": "./f", "content": "0"}})
+	for n := range 10 {
+		send("tools/call", result{"name": "edit", "arguments": result{"path": "f", "edits": edits(fmt.Sprint(n), fmt.Sprint(n+1))}})
+	}
+	for range sent {
+		_, err := server.Read(t.Context())
+		p.check(err)
+	}
+	p.equal("the file", p.remote("f"), "10")
+}
+
+func TestShuntWithoutItsServerSaysSo(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	output, err := w.Command("sh", "-c", `cp "$0" shunt && ./shunt mcp`, rig.Shunt(t)).CombinedOutput()
+	if err == nil || !strings.Contains(string(output), "shunt-mcp (no such file or directory); it comes with shunt") {
+		t.Errorf("%v: %s", err, output)
 	}
 }
 

@@ -17,37 +17,12 @@ import (
 	"shed-ext-rc/internal/shunt/files"
 )
 
-// Local is the host that is this machine.
-const Local = "local"
+// local is the host that is this machine.
+const local = "local"
 
 // maxAtOnce is how many file operations run on a host at a time. It leaves some
 // of the ten sessions that sshd allows a connection for commands.
 const maxAtOnce = 3
-
-// Settings are the defaults of a server's calls.
-type Settings struct {
-	Host string
-	// Cwd is where relative paths start on any other machine, if not in the login directory.
-	Cwd string
-	// ConnectTimeout is in seconds.
-	ConnectTimeout int
-	// Dir holds shunt's aliases and its audit log.
-	Dir string
-}
-
-// Check says what is wrong with the settings.
-func (s Settings) Check() error {
-	if s.Cwd != "" && !strings.HasPrefix(s.Cwd, "/") {
-		return fmt.Errorf("the remote directory must be an absolute path, not %q", s.Cwd)
-	}
-	_, err := (&server{Settings: s}).placeOf(s.Host)
-	return err
-}
-
-func (s Settings) describe() string {
-	return fmt.Sprintf(`Each tool runs on its host, which by default is %q. Give host "local" for this machine. `+
-		"On other machines, relative paths start in %s.", s.Host, cmp.Or(s.Cwd, "the login directory"))
-}
 
 // place is the host of one call.
 type place struct {
@@ -62,7 +37,7 @@ type place struct {
 func (s *server) placeOf(host string) (place, error) {
 	p := place{name: strings.TrimPrefix(cmp.Or(host, s.Host), "@")}
 	known, err := config.Load(s.Dir)
-	if p.name != Local {
+	if p.name != local {
 		// A broken file may have been meant to give this name another meaning.
 		if err != nil && !errors.Is(err, config.ErrMissing) {
 			return p, err

@@ -19,15 +19,16 @@ import (
 const maxMessage = 400 << 20
 
 type server struct {
-	Settings
+	settings
 	queue queue
+	order order
 	// slots holds a channel of tokens for each target.
 	slots sync.Map
 }
 
-// Serve answers a client until it hangs up.
-func Serve(ctx context.Context, settings Settings, stdin io.Reader, stdout io.Writer) error {
-	s := &server{Settings: settings}
+// serve answers a client until it hangs up.
+func serve(ctx context.Context, settings settings, stdin io.Reader, stdout io.Writer) error {
+	s := &server{settings: settings, order: order{defaultHost: settings.Host}}
 	m := mcp.NewServer(&mcp.Implementation{Name: "shunt", Version: version.Version}, &mcp.ServerOptions{Instructions: settings.describe()})
 	const looks, changes = true, false
 	add(s, m, "bash", changes, s.bash, "Run a bash command, and return the last 2000 lines or 50KB of its output. "+
@@ -40,7 +41,8 @@ func Serve(ctx context.Context, settings Settings, stdin io.Reader, stdout io.Wr
 	add(s, m, "ls", looks, s.ls, "List a directory, dotfiles included. Directories end in a slash.")
 
 	defer s.queue.drain()
-	return m.Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(stdin), Writer: unclosed{stdout}, MaxLineLength: maxMessage})
+	s.order.Transport = &mcp.IOTransport{Reader: io.NopCloser(stdin), Writer: unclosed{stdout}, MaxLineLength: maxMessage}
+	return m.Run(ctx, &s.order)
 }
 
 type unclosed struct{ io.Writer }
@@ -67,6 +69,9 @@ func add[Args interface{ host() string }](s *server, m *mcp.Server, name string,
 	mcp.AddTool(m, tool, func(ctx context.Context, request *mcp.CallToolRequest, args Args) (*result, any, error) {
 		where, err := s.placeOf(args.host())
 		if err != nil {
+			return nil, nil, err
+		}
+		if err := s.order.await(ctx, request.Extra); err != nil {
 			return nil, nil, err
 		}
 		r, err := run(ctx, call{where, request}, args)

@@ -1,0 +1,86 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+)
+
+// order is a transport that notes the order in which mutations arrive, which is
+// lost once the SDK has given each call a goroutine. A model that sends a write
+// and an edit together means them to happen in that order.
+type order struct {
+	mcp.Transport
+	mcp.Connection
+	defaultHost string
+
+	mu   sync.Mutex
+	open []*arrival
+}
+
+// arrival is a mutation that has not been answered.
+type arrival struct {
+	id jsonrpc.ID
+	// extra is all of a message that the SDK hands on to a tool by identity.
+	extra      *mcp.RequestExtra
+	host, path string
+	answered   chan struct{}
+}
+
+func (o *order) Connect(ctx context.Context) (_ mcp.Connection, err error) {
+	o.Connection, err = o.Transport.Connect(ctx)
+	return o, err
+}
+
+func (o *order) Read(ctx context.Context) (jsonrpc.Message, error) {
+	message, err := o.Connection.Read(ctx)
+	request, ok := message.(*jsonrpc.Request)
+	if !ok || !request.IsCall() || request.Method != "tools/call" {
+		return message, err
+	}
+	if tool := gjson.GetBytes(request.Params, "name").Str; tool == "write" || tool == "edit" {
+		where := gjson.GetManyBytes(request.Params, "arguments.host", "arguments.path")
+		a := &arrival{request.ID, new(mcp.RequestExtra), cmp.Or(where[0].Str, o.defaultHost), path.Clean(where[1].Str), make(chan struct{})}
+		request.Extra = a.extra
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.open = append(o.open, a)
+	}
+	return message, err
+}
+
+func (o *order) Write(ctx context.Context, message jsonrpc.Message) error {
+	if response, ok := message.(*jsonrpc.Response); ok {
+		o.mu.Lock()
+		if i := slices.IndexFunc(o.open, func(a *arrival) bool { return a.id == response.ID }); i >= 0 {
+			close(o.open[i].answered)
+			o.open = slices.Delete(o.open, i, i+1)
+		}
+		o.mu.Unlock()
+	}
+	return o.Connection.Write(ctx, message)
+}
+
+// await returns once the earlier mutations of the same path have been answered.
+func (o *order) await(ctx context.Context, extra *mcp.RequestExtra) error {
+	o.mu.Lock()
+	open := slices.Clone(o.open)
+	o.mu.Unlock()
+	ours := slices.IndexFunc(open, func(a *arrival) bool { return a.extra == extra })
+	for _, earlier := range open[:max(ours, 0)] {
+		if earlier.host == open[ours].host && earlier.path == open[ours].path {
+			select {
+			case <-earlier.answered:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	}
+	return nil
+}
