@@ -9,11 +9,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A socket is a TCP socket that some process holds open.
-type socket struct {
-	uid int
-}
-
 // findSocket returns the connected socket with these ends, or nil if no process
 // holds one. Not every answer is that socket: after a close it is a remnant
 // that claims uid 0, and after a reset it is whoever listens on the port.

@@ -1,6 +1,5 @@
 // Package peer checks who owns the other end of a loopback TCP connection,
-// which any account on the machine can open or listen for. Only Linux says:
-// on macOS every peer passes.
+// which any account on the machine can open or listen for.
 package peer
 
 import (
@@ -15,8 +14,7 @@ import (
 var ErrStranger = errors.New("peer is not our user")
 
 // CheckClient returns nil only if the client of an accepted connection is
-// provably our user or root. Call it once, at accept: a client that has
-// closed its socket has no owner, and is refused.
+// provably our user or root. Like [Owner], it is for the moment of accept.
 func CheckClient(conn net.Conn) error {
 	return checkClient(conn, os.Geteuid())
 }

@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"io"
 	"net"
 	"os"
@@ -72,6 +73,9 @@ func TestClientOfAnotherUser(t *testing.T) {
 	must(t, unix.Connect(fd, loopback(ln.Addr().(*net.TCPAddr).Port)))
 	conn := accept(t, ln)
 	wantStranger(t, checkClient(conn, us))
+	if owner, err := Owner(conn); err != nil || owner != cmp.Or(os.Geteuid(), otherUID) {
+		t.Errorf("its owner is %d, %v", owner, err)
+	}
 
 	// Its closed socket must not pass as root's.
 	must(t, unix.Close(fd))

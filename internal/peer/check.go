@@ -1,25 +1,40 @@
 package peer
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"syscall"
 )
 
-func checkClient(conn net.Conn, uid int) error {
+// A socket is a TCP socket that some process holds open.
+type socket struct {
+	uid int
+}
+
+// Owner returns the user whose client made an accepted loopback connection. Call
+// it once, at accept: a client that has closed its socket has no owner.
+func Owner(conn net.Conn) (uid int, err error) {
 	us, them, err := ends(conn)
 	if err != nil {
-		return unproven(err)
+		return 0, err
 	}
 	client, err := findSocket(them, us)
+	if client == nil {
+		return 0, cmp.Or(err, errors.New("the client has hung up"))
+	}
+	return client.uid, nil
+}
+
+func checkClient(conn net.Conn, uid int) error {
+	owner, err := Owner(conn)
 	switch {
 	case err != nil:
 		return unproven(err)
-	case client == nil:
-		return fmt.Errorf("%w: the client has hung up", ErrStranger)
-	case client.uid != uid && client.uid != 0:
-		return fmt.Errorf("%w: the client is uid %d", ErrStranger, client.uid)
+	case owner != uid && owner != 0:
+		return fmt.Errorf("%w: the client is uid %d", ErrStranger, owner)
 	}
 	return nil
 }
