@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -9,11 +10,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"net/http"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 
+	"shed-ext-rc/internal/peer"
 	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/userfile"
 	"shed-ext-rc/internal/web"
@@ -25,10 +29,33 @@ const cookieLife = 400 * 24 * 60 * 60 // the most seconds that browsers allow
 // access admits those who have the token.
 type access struct {
 	token string
-	// The cookie is derived from the token. Its name is too, since cookies know no
-	// ports, and two gateways may be forwarded to one machine.
-	cookieName, cookieValue string
-	crossOrigin             http.CrossOriginProtection
+	// cookieName is derived from the token, since cookies know no ports, and two
+	// gateways may be forwarded to one machine.
+	cookieName  string
+	crossOrigin http.CrossOriginProtection
+}
+
+type accountKey struct{}
+
+// noteAccount records which of this machine's accounts has connected, if any.
+func noteAccount(ctx context.Context, conn net.Conn) context.Context {
+	if uid, err := peer.Owner(conn); err == nil {
+		return context.WithValue(ctx, accountKey{}, strconv.Itoa(uid))
+	}
+	return ctx
+}
+
+// cookieFor is good for one account only. A browser also sends it to other ports,
+// where another account may be listening.
+func (a *access) cookieFor(r *http.Request) string {
+	account, _ := r.Context().Value(accountKey{}).(string)
+	return a.derive("cookie of " + account)
+}
+
+func (a *access) derive(purpose string) string {
+	mac := hmac.New(sha256.New, []byte(a.token))
+	mac.Write([]byte(purpose))
+	return hex.EncodeToString(mac.Sum(nil))
 }
 
 // loadAccess reads the token, making one the first time.
@@ -50,8 +77,8 @@ func loadAccess(ctx context.Context, path string) (*access, error) {
 	if !regexp.MustCompile(`^[\w-]{24,256}$`).MatchString(token) {
 		return nil, fmt.Errorf("%s must hold 24 to 256 letters, digits, hyphens or underscores; delete it to get a new token", path)
 	}
-	sum := sha256.Sum256([]byte("cookie " + token))
-	a := &access{token: token, cookieName: "shed_rc_" + hex.EncodeToString(sum[:4]), cookieValue: hex.EncodeToString(sum[4:])}
+	a := &access{token: token}
+	a.cookieName = "shed_rc_" + a.derive("name")[:8]
 	return a, os.Chmod(path, 0o600)
 }
 
@@ -67,7 +94,7 @@ func (a *access) check(w http.ResponseWriter, r *http.Request) error {
 		return wire.GatewayForbidden.Errorf("another site's page may not call the gateway")
 	}
 	for _, cookie := range r.CookiesNamed(a.cookieName) {
-		if !bears && same(cookie.Value, a.cookieValue) {
+		if !bears && same(cookie.Value, a.cookieFor(r)) {
 			return nil
 		}
 	}
@@ -79,7 +106,7 @@ func (a *access) check(w http.ResponseWriter, r *http.Request) error {
 // the API under whatever prefix a proxy has given it.
 func (a *access) login(w http.ResponseWriter, r *http.Request) error {
 	http.SetCookie(w, &http.Cookie{
-		Name: a.cookieName, Value: a.cookieValue, MaxAge: cookieLife, HttpOnly: true, SameSite: http.SameSiteStrictMode,
+		Name: a.cookieName, Value: a.cookieFor(r), MaxAge: cookieLife, HttpOnly: true, SameSite: http.SameSiteStrictMode,
 		Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https",
 	})
 	return web.Reply(w, http.StatusOK, map[string]bool{"signed_in": true})

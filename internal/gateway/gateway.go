@@ -96,7 +96,7 @@ func Serve(ctx context.Context, config Config, stdout, stderr io.Writer) error {
 		_, _ = fmt.Fprintf(stdout, "%s#token=%s\n", url, access.token)
 	}
 	server := &http.Server{
-		Handler: g.routes(), ErrorLog: logger, BaseContext: func(net.Listener) context.Context { return ctx },
+		Handler: g.routes(), ErrorLog: logger, ConnContext: noteAccount, BaseContext: func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
