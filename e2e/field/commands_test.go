@@ -117,6 +117,11 @@ func TestAttach(t *testing.T) {
 	w.equal("a reply with a person attached", w.Must("send", "b", "echo hi", "--wait"), "hi\n")
 }
 
+func TestDoctorWithoutAnAgent(t *testing.T) {
+	w := newWorld(t)
+	w.contains(w.Must("doctor"), "warning", "only --kind shell")
+}
+
 func TestDoctor(t *testing.T) {
 	w := newWorld(t, "codex")
 	w.WriteFile(".config/shed-rc/notify", "not executable")

@@ -17,13 +17,9 @@ import (
 // replaced after it was read.
 var ErrPaneChanged = errors.New("the agent has exited")
 
-// Paste delivers each piece as a bracketed paste of its own.
-func (c *Client) Paste(ctx context.Context, pane *Pane, pieces ...string) error {
-	return c.PasteTraced(ctx, pane, "", pieces...)
-}
-
-// PasteTraced is Paste, and leaves a trace with the pane until the next Submit.
-func (c *Client) PasteTraced(ctx context.Context, pane *Pane, trace string, pieces ...string) error {
+// Paste delivers each piece as a bracketed paste of its own, and leaves a trace
+// with the pane until the next Submit.
+func (c *Client) Paste(ctx context.Context, pane *Pane, trace string, pieces []string) error {
 	var load strings.Builder
 	// Copy mode would strip the brackets, and every newline would then submit.
 	paste := []string{"copy-mode -q -t " + pane.ID, setTrace(pane, trace)}
@@ -43,7 +39,7 @@ func setTrace(pane *Pane, trace string) string {
 	return fmt.Sprintf("set-option -p -t %s %s '%x'", pane.ID, traceOption, trace)
 }
 
-// Trace returns what PasteTraced has left, if anything.
+// Trace returns what Paste has left, if anything.
 func (c *Client) Trace(ctx context.Context, pane *Pane) (string, error) {
 	out, err := c.source(ctx, nil, "show-options -pqv -t "+pane.ID+" "+traceOption+"\n")
 	trace, _ := hex.DecodeString(strings.TrimSpace(out)) // another's value is no trace

@@ -66,7 +66,7 @@ func TestTextStaysText(t *testing.T) {
 		if pane.Env["A"] != value {
 			t.Errorf("stored %q, read %q", value, pane.Env["A"])
 		}
-		must(t, c.Paste(t.Context(), &pane, pieces...))
+		must(t, c.Paste(t.Context(), &pane, "", pieces))
 		rig.Eventually(t, "the argument and the paste", func() error {
 			if got, _ := os.ReadFile(filepath.Join(dir, "got")); string(got) != value+pieces[0]+pieces[1] {
 				return fmt.Errorf("got %q", got)
@@ -96,7 +96,7 @@ func TestNothingIsTypedAfterAFailure(t *testing.T) {
 	live := await(t, c, "rc-a", func(*Pane) bool { return true })
 	must(t, c.Press(t.Context(), &live, "Enter"))
 	await(t, c, "rc-a", func(p *Pane) bool { return p.Exit == "3" && strings.Contains(p.Screen, "oops") })
-	if err := c.Paste(t.Context(), &live, "late"); !errors.Is(err, ErrPaneChanged) {
+	if err := c.Paste(t.Context(), &live, "", []string{"late"}); !errors.Is(err, ErrPaneChanged) {
 		t.Errorf("Paste = %v", err)
 	}
 	if left := w.Tmux("list-buffers"); left != "" {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"slices"
 
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/version"
@@ -71,6 +72,9 @@ func (m *Machine) checkAgents(ctx context.Context) (findings []Finding) {
 			found.Level, found.Detail = Warning, agent.Version+"; tested with "+program.Tested
 		}
 		findings = append(findings, found)
+	}
+	if !slices.ContainsFunc(agentPrograms(), func(program lanes.Program) bool { return agents[program.Name].Installed }) {
+		findings = append(findings, Finding{"agents", Warning, "none is installed, so only --kind shell will start"})
 	}
 	for _, kind := range kinds {
 		if agent, ok := kind.Agent.(lanes.Checker); ok && agents[kind.Agent.Program().Name].Installed {

@@ -186,7 +186,7 @@ func (t *Terminal) fill(ctx context.Context, pieces []string) error {
 }
 
 func (t *Terminal) paste(ctx context.Context, trace string, pieces []string, shown func(draft string) bool) error {
-	if err := t.tmux.PasteTraced(ctx, t.session.Source, trace, pieces...); err != nil {
+	if err := t.tmux.Paste(ctx, t.session.Source, trace, pieces); err != nil {
 		return err
 	}
 	passed, err := t.expect(ctx, echoPatience, shown)
@@ -226,7 +226,7 @@ func (t *Terminal) typeBlind(ctx context.Context, pieces []string) error {
 			return Errorf(ErrRefused, "a command is running, and its terminal would cut a line of over %d bytes; wait for the shell's prompt", cookedLine)
 		}
 	}
-	if err := t.tmux.Paste(ctx, t.session.Source, pieces...); err != nil {
+	if err := t.tmux.Paste(ctx, t.session.Source, "", pieces); err != nil {
 		return err
 	}
 	return t.tmux.Submit(ctx, t.session.Source)

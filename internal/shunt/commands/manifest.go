@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/userfile"
 )
 
@@ -31,7 +31,7 @@ func (a *app) readManifest() (manifest, error) {
 	}
 	var m manifest
 	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &m)
+		err = json.Unmarshal([]byte(text.WithoutBOM(string(data))), &m)
 	}
 	if err == nil && m == nil {
 		err = errors.New("it is not an object")
