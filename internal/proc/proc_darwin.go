@@ -2,8 +2,8 @@ package proc
 
 import "golang.org/x/sys/unix"
 
-// OpenFiles returns nothing on macOS.
-func OpenFiles(pid int) []string { return nil }
+// WrittenFiles returns nothing on macOS.
+func WrittenFiles(pid int) []string { return nil }
 
 // Getenv returns nothing on macOS.
 func Getenv(pid int, key string) string { return "" }

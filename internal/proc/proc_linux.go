@@ -11,14 +11,20 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// OpenFiles returns the paths that pid has open, without its pipes and sockets.
-// The kernel appends " (deleted)" to the path of a file that was removed.
-func OpenFiles(pid int) []string {
+// WrittenFiles returns the paths that pid has open for writing, without its pipes
+// and sockets. The kernel appends " (deleted)" to the path of a file that was removed.
+func WrittenFiles(pid int) []string {
 	dir := procPath(pid, "fd/")
 	fds, _ := os.ReadDir(dir)
 	var paths []string
 	for _, fd := range fds {
-		if path, err := os.Readlink(dir + fd.Name()); err == nil && strings.HasPrefix(path, "/") {
+		path, _ := os.Readlink(dir + fd.Name())
+		if !strings.HasPrefix(path, "/") {
+			continue
+		}
+		// The link's mode is that of the descriptor, whose number may since have been reused.
+		info, err := fd.Info()
+		if again, _ := os.Readlink(dir + fd.Name()); err == nil && info.Mode()&0o200 != 0 && again == path {
 			paths = append(paths, path)
 		}
 	}

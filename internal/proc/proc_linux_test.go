@@ -10,19 +10,23 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func TestOpenFiles(t *testing.T) {
+func TestWrittenFiles(t *testing.T) {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	file, err := os.Create(filepath.Join(dir, "a transcript.jsonl"))
 	must(t, err)
 	defer file.Close()
+	must(t, os.WriteFile(filepath.Join(dir, "another's"), nil, 0o600))
+	onlyRead, err := os.Open(filepath.Join(dir, "another's"))
+	must(t, err)
+	defer onlyRead.Close()
 	cmd := command(os.Args[0], "plain")
-	cmd.ExtraFiles = []*os.File{file}
+	cmd.ExtraFiles = []*os.File{file, onlyRead}
 
-	got := OpenFiles(start(t, cmd)())
+	got := WrittenFiles(start(t, cmd)())
 	notPath := func(path string) bool { return !filepath.IsAbs(path) }
-	if !slices.Contains(got, file.Name()) || slices.ContainsFunc(got, notPath) {
-		t.Errorf("OpenFiles = %q, want only paths, with %q", got, file.Name())
+	if !slices.Contains(got, file.Name()) || slices.Contains(got, onlyRead.Name()) || slices.ContainsFunc(got, notPath) {
+		t.Errorf("WrittenFiles = %q, want only paths, with %q and no file that is only read", got, file.Name())
 	}
 }
 

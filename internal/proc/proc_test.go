@@ -34,7 +34,7 @@ func TestTreeFollowsBirthsAndDeaths(t *testing.T) {
 
 func TestNoSuchProcess(t *testing.T) {
 	for _, pid := range []int{-1, 0, math.MaxInt32} {
-		if Alive(pid) || Tree(pid) != nil || OpenFiles(pid) != nil || Getenv(pid, "PATH") != "" {
+		if Alive(pid) || Tree(pid) != nil || WrittenFiles(pid) != nil || Getenv(pid, "PATH") != "" {
 			t.Errorf("found a process %d", pid)
 		}
 	}

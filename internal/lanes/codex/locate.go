@@ -107,12 +107,13 @@ func header(path string) (meta gjson.Result, ok bool) {
 	return meta, err == nil && meta.Get("thread_source").Str != "subagent" && !meta.Get("source.subagent").Exists()
 }
 
-// heldOpen returns the rollout that the pane's own codex is writing. It keeps
-// the previous thread's open for a while, so the newest write decides.
+// heldOpen returns the rollout that the pane's own codex is writing. It reads
+// other threads' as it starts, and keeps its previous one open for a while, so the
+// newest write decides.
 func heldOpen(pane *lanes.Pane) (path string) {
 	var newest time.Time
 	for _, pid := range proc.Tree(pane.PID) {
-		for _, open := range proc.OpenFiles(pid) {
+		for _, open := range proc.WrittenFiles(pid) {
 			if !isRollout(open) {
 				continue
 			}
