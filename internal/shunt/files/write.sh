@@ -2,7 +2,7 @@
 # $3, $4: the size and hash of stdin. $5: the size of the result. The rest, if any,
 # assembles it: triples of "old" or "new" (stdin), an offset and a length.
 # Prints "conflict", or the new hash, the hash found afterwards, and any warnings.
-name=$1 base=$2 sent=$3 expected=$4 total=$5 warnings=
+name=$1 base=$2 sent=$3 expected=$4 total=$5 warnings= syncing=
 shift 5
 [ -n "$base" ] || [ -d "${f%/*}/" ] || mkdir -p "${f%/*}" || exit
 resolve
@@ -19,9 +19,11 @@ conflict() { echo conflict && exit; }
 
 # BSD's head refuses to take no bytes.
 if [ "$sent" = 0 ]; then true >"$t"; else head -c "$sent" >"$t"; fi || exit
-sha "$t"
-[ "$h" = "$expected" ] || fail 'the upload did not arrive whole'
-if [ $# != 0 ]; then
+check_upload() { [ "$h" = "$expected" ] || fail 'the upload did not arrive whole'; }
+spliced=$#
+if [ $spliced != 0 ]; then
+	sha "$t"
+	check_upload
 	mv "$t" "$t.in" || exit
 	while [ $# != 0 ]; do
 		[ "$1" = old ] && from=$f || from=$t.in
@@ -30,9 +32,7 @@ if [ $# != 0 ]; then
 	done
 	rm "$t.in"
 	[ $(($(wc -c <"$t"))) = "$total" ] || conflict
-	sha "$t"
 fi
-new=$h
 if [ "${links-0}" = 1 ]; then
 	{ [ -O "$f" ] && [ -G "$f" ] && [ -G "$t" ]; } || chown "$owner" "$t" 2>/dev/null || {
 		warnings="could not keep the owner $owner"
@@ -40,7 +40,12 @@ if [ "${links-0}" = 1 ]; then
 	}
 	chmod "$mode" "$t" || exit
 fi
-sync "$t" || exit
+# Here and below, the hash is taken while the disk is busy.
+sync "$t" &
+sha "$t"
+wait $! || exit
+[ $spliced != 0 ] || check_upload
+new=$h
 
 lock
 if [ -n "$base" ]; then
@@ -60,6 +65,9 @@ if [ "${links-0}" -gt 1 ]; then
 else
 	mv -f "$t" "$f" || exit
 	trap - EXIT
-	sync "${f%/*}/" 2>/dev/null || warnings="$warnings${warnings:+; }could not sync the directory, so a crash may undo this"
+	sync "${f%/*}/" 2>/dev/null &
+	syncing=$!
 fi
-(sha "$f" && echo "$new $h $warnings") || echo "$new - $warnings"
+found=$(sha "$f" && echo "$h") || found=-
+[ -z "$syncing" ] || wait "$syncing" || warnings="$warnings${warnings:+; }could not sync the directory, so a crash may undo this"
+echo "$new $found $warnings"
