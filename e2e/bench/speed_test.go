@@ -69,17 +69,16 @@ func (f *fleet) expectAllReady(sessions []wire.Session) {
 }
 
 func (f *fleet) idle(b *testing.B) {
-	const sweepEvery, trials, ticks = 10 * time.Second, 100, 2
-	sweeps := int(f.at(1, 1, 2))
-	window := time.Duration(sweeps) * sweepEvery
+	const trials, ticks = 100, 2
+	window := time.Duration(f.at(10, 10, 30)) * time.Second // from one sweep to the next
 	time.Sleep(paneQuiet)
-	// The kernel's count for the hub's tmux clients is too coarse for a sweep or two,
+	// The kernel's count for the hub's tmux clients is too coarse for one sweep,
 	// so a client's cost is learnt from many. The count stands if it shows more.
 	before := childCPUOf(f.hub)
 	for range trials {
 		f.call("POST /v1/refresh", nil)
 	}
-	clients := (childCPUOf(f.hub) - before) * time.Duration(sweeps) / trials
+	clients := (childCPUOf(f.hub) - before) / trials
 	time.Sleep(paneQuiet) // so that no sweep falls on an edge of the window
 	before = childCPUOf(f.hub)
 	name := f.name("idle CPU with a subscriber")

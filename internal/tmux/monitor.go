@@ -17,8 +17,10 @@ const (
 	fastGrid   = 250 * time.Millisecond
 	slowGrid   = time.Second
 	spinnerGap = 5 * time.Second
-	// sweepEvery catches what writes to no terminal, such as a rename.
-	sweepEvery = 10 * time.Second
+	// Sweeps catch what writes to no terminal, such as a rename. They are all that
+	// an idle hub costs, so with many sessions they thin out.
+	shortestSweep, longestSweep = 10 * time.Second, 30 * time.Second
+	sweepPerSession             = 150 * time.Millisecond
 	// relistGap limits listings, since any terminal on the machine can cause one.
 	relistGap = 100 * time.Millisecond
 	// retryGap is the pause after tmux failed.
@@ -217,7 +219,7 @@ func (m *Monitor) nextSweep() time.Time {
 	for _, p := range m.panes {
 		polls = polls || p.unwatched
 	}
-	pace := sweepEvery
+	pace := min(max(shortestSweep, sweepPerSession*time.Duration(len(m.panes))), longestSweep)
 	if polls && m.audience.Load() {
 		pace = m.polling.Watched
 	} else if polls {
