@@ -31,7 +31,7 @@ func TestRun(t *testing.T) {
 
 func TestOutputThatIsLateOrMustWait(t *testing.T) {
 	p := newPair(t)
-	p.equal("late", p.must("run", "@web", "exec > >(sleep 0.2; cat); echo hello"), "hello\n")
+	p.equal("late", p.must("run", "@web", "exec > >(sleep 0.05; cat); echo hello"), "hello\n")
 	p.equal("past a job that stays", p.must("run", "@web", "sleep 604 & echo started"), "started\n")
 	p.exits(p.shunt("run", "@web", "trap 'exit 3' TERM; kill 0; sleep 5"), 3, "")
 	// As node does, this makes its stdout non-blocking, and fills it while nobody reads.

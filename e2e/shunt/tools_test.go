@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -203,6 +204,8 @@ func TestHostsAndSettings(t *testing.T) {
 	}
 	p.far.WriteFile("work/Capture d’e\u0301cran 9.30\u202fAM.txt", "a screenshot")
 	p.equal("as macOS spells it", c.text("read", result{"path": "Capture d'écran 9.30 AM.txt"}), "a screenshot")
+	p.far.WriteFile("work/bob's/9.30\u202fpm.txt", "old")
+	p.contains(c.text("edit", result{"path": "bob's/9.30 pm.txt", "edits": edits("old", "new")}), "Successfully")
 	p.contains(c.text("read", result{"path": "it's not"}), "!", "it's not: No such file")
 	p.equal("a URL", c.text("read", result{"path": "file://" + p.far.Home + "/work/a%20b"}), "there")
 	for _, host := range []string{"-oProxyCommand=id", "far:22", "a b", "$(id)", "@far"} {
@@ -274,7 +277,8 @@ func TestProgressAndCancellation(t *testing.T) {
 	go c.call(ctx, "write", result{"path": "d/f", "content": content})
 	p.await("the upload", func() bool { return len(names(p.far.Home+"/d")) > 0 })
 	cancel()
-	c.text("write", result{"path": "d/f", "content": "last"})
+	p.check(os.Symlink("d/f", p.far.Home+"/link"))
+	c.text("write", result{"path": "link", "content": "last"})
 	p.equal("the directory", []any{names(p.far.Home + "/d"), p.remote("d/f")}, []any{[]string{"f"}, "last"})
 }
 
@@ -326,7 +330,7 @@ func TestMutationsSentTogetherKeepTheirOrder(t *testing.T) {
 	}
 	send("initialize", result{"protocolVersion": "2025-06-18", "capabilities": result{}, "clientInfo": result{"name": "test"}})
 	send("tools/call", result{"name": "write", "arguments": result{"path": "f"}}) // refused, and in nobody's way
-	send("tools/call", result{"name": "write", "arguments": result{"path": "./f", "content": "0"}})
+	send("tools/call", result{"name": "write", "arguments": result{"path": p.far.Home + "/f", "host": "@web", "content": "0"}})
 	for n := range 10 {
 		send("tools/call", result{"name": "edit", "arguments": result{"path": "f", "edits": edits(fmt.Sprint(n), fmt.Sprint(n+1))}})
 	}
@@ -364,4 +368,25 @@ func TestAWriteThatIsCutHoldsTheFileUntilItsOutcomeIsKnown(t *testing.T) {
 	p.check(os.Remove(p.far.Home + "/.broken/on"))
 	p.contains(c.text("edit", result{"path": "d/f", "edits": edits("whole", "edited")}), "Successfully")
 	p.equal("the directory", []any{names(p.far.Home + "/d"), p.remote("d/f")}, []any{[]string{"f"}, "edited"})
+}
+
+func TestAWriteWhoseReplyIsLostIsLookedUp(t *testing.T) {
+	for meanwhile, want := range map[string]string{"new": "the write had landed", "another's": "the file has changed"} {
+		t.Run(meanwhile, func(t *testing.T) {
+			p := newPair(t)
+			// The rename is done, and then holds the reply back.
+			slow := p.far.WriteFile(".slow/mv", "#!/bin/sh\n/bin/mv \"$@\"; exec sleep 606\n")
+			p.ssh.SetLogin("PATH="+filepath.Dir(slow)+":$PATH", "/bin/sh")
+			p.far.WriteFile("d/f", "old")
+			c, said := p.connect("--ssh-host", "web"), make(chan string)
+			go func() { said <- c.text("edit", result{"path": "d/f", "edits": edits("old", "new")}) }()
+			p.await("the rename", func() bool { return len(p.far.Processes("606")) > 0 })
+			p.far.WriteFile("d/f", meanwhile)
+			p.ssh.Cut()
+			for _, pid := range p.far.Processes("606") {
+				p.check(syscall.Kill(pid, syscall.SIGKILL))
+			}
+			p.contains(<-said, want)
+		})
+	}
 }

@@ -35,6 +35,12 @@ type bashOutcome struct {
 }
 
 func (s *server) bash(ctx context.Context, c call, args bashArgs) (*result, error) {
+	c.record("bash", args.Command)
+	open, err := channel.Open(ctx, c.target)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.name, err)
+	}
+	defer open.Close()
 	began := time.Now()
 	if args.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -42,12 +48,6 @@ func (s *server) bash(ctx context.Context, c call, args bashArgs) (*result, erro
 			fmt.Errorf("Command timed out after %v seconds", args.Timeout))
 		defer cancel()
 	}
-	c.record("bash", args.Command)
-	open, err := channel.Open(ctx, c.target)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.name, err)
-	}
-	defer open.Close()
 	var output transcript
 	defer output.close()
 	defer c.reportProgress(ctx, &output)()

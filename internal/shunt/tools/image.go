@@ -69,6 +69,8 @@ type turning struct{ xx, xy, yx, yy int }
 
 var asStored = turning{1, 0, 0, 1}
 
+func (t turning) of(p image.Point) image.Point { return image.Pt(t.xx*p.X+t.xy*p.Y, t.yx*p.X+t.yy*p.Y) }
+
 // uprighting reads the EXIF orientation, which cameras set and models do not see.
 func uprighting(data []byte, format string) turning {
 	turnings := []turning{asStored, {-1, 0, 0, 1}, {-1, 0, 0, -1}, {1, 0, 0, -1}, {0, 1, 1, 0}, {0, -1, 1, 0}, {0, -1, -1, 0}, {0, 1, -1, 0}}
@@ -93,7 +95,7 @@ func shrink(data []byte, turn turning) ([]byte, error) {
 		return nil, err
 	}
 	size := whole.Bounds().Size()
-	turned := image.Rect(0, 0, turn.xx*size.X+turn.xy*size.Y, turn.yx*size.X+turn.yy*size.Y)
+	turned := image.Rectangle{Min: turn.of(whole.Bounds().Min), Max: turn.of(whole.Bounds().Max)}.Canon()
 	longest := max(size.X, size.Y, maxSide)
 	small := image.NewRGBA(image.Rect(0, 0, max(1, turned.Dx()*maxSide/longest), max(1, turned.Dy()*maxSide/longest)))
 	x := func(n int) float64 { return float64(n*small.Rect.Dx()) / float64(turned.Dx()) }

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"image/gif"
 	"image/jpeg"
 	"slices"
 	"testing"
@@ -41,5 +42,21 @@ func TestPhotosAreShownUpright(t *testing.T) {
 		if tall := orientation >= 5 && orientation <= 8; tall != (size.Y > size.X) || !light(corner.X, corner.Y) || light(size.X-1-corner.X, size.Y-1-corner.Y) {
 			t.Errorf("orientation %d: the image of %v is not white at %v alone", orientation, size, corner)
 		}
+	}
+}
+
+func TestAFrameThatIsOffsetIsShown(t *testing.T) {
+	var encoded bytes.Buffer
+	black := image.NewPaletted(image.Rect(100, 100, 120, 120), color.Palette{color.Black})
+	if err := gif.EncodeAll(&encoded, &gif.GIF{Image: []*image.Paletted{black}, Delay: []int{0}}); err != nil {
+		t.Fatal(err)
+	}
+	data, err := shrink(encoded.Bytes(), asStored)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown, err := jpeg.Decode(bytes.NewReader(data))
+	if err != nil || color.GrayModel.Convert(shown.At(10, 10)).(color.Gray).Y > 10 {
+		t.Errorf("it is not black: %v", err)
 	}
 }

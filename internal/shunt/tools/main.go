@@ -29,6 +29,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return report(channel.Keep(args[1]), exitFailed)
 	}
 	settings, err := readSettings(args)
+	if errors.Is(err, flag.ErrHelp) {
+		err = errors.New("this is the server of `shunt mcp`")
+	}
 	if err != nil {
 		return report(fmt.Errorf("%w; see `shunt help`", err), exitUsage)
 	}

@@ -40,7 +40,7 @@ func (s *server) write(ctx context.Context, c call, args writeArgs) (*result, er
 	if strings.HasSuffix(args.Path, "/") {
 		return nil, fmt.Errorf("%s names a directory; give a file's path, or use mkdir", args.Path)
 	}
-	path, err := c.locate(ctx, args.Path)
+	path, err := c.interpret(ctx, args.Path)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -28,8 +29,9 @@ type order struct {
 type arrival struct {
 	id jsonrpc.ID
 	// extra is all of a message that the SDK hands on to a tool by identity.
-	extra      *mcp.RequestExtra
-	host, path string
+	extra *mcp.RequestExtra
+	// name is the path's last part, which most ways of giving a file agree on.
+	name, host string
 	answered   chan struct{}
 }
 
@@ -45,20 +47,31 @@ func (o *order) Read(ctx context.Context) (jsonrpc.Message, error) {
 		return message, err
 	}
 	if tool := gjson.GetBytes(request.Params, "name").Str; tool == "write" || tool == "edit" {
-		where := gjson.GetManyBytes(request.Params, "arguments.host", "arguments.path")
-		a := &arrival{request.ID, new(mcp.RequestExtra), cmp.Or(where[0].Str, o.defaultHost), path.Clean(where[1].Str), make(chan struct{})}
-		request.Extra = a.extra
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		o.open = append(o.open, a)
+		where := gjson.GetManyBytes(request.Params, "arguments.path", "arguments.host")
+		name, host := path.Base(where[0].Str), cmp.Or(where[1].Str, o.defaultHost)
+		request.Extra = o.admit(request.ID, strings.TrimPrefix(name, "@"), strings.TrimPrefix(host, "@"))
 	}
 	return message, err
+}
+
+func (o *order) admit(id jsonrpc.ID, name, host string) *mcp.RequestExtra {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	extra := new(mcp.RequestExtra)
+	if o.indexOf(id) < 0 { // the SDK never answers an id that is in use
+		o.open = append(o.open, &arrival{id, extra, name, host, make(chan struct{})})
+	}
+	return extra
+}
+
+func (o *order) indexOf(id jsonrpc.ID) int {
+	return slices.IndexFunc(o.open, func(a *arrival) bool { return a.id == id })
 }
 
 func (o *order) Write(ctx context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok {
 		o.mu.Lock()
-		if i := slices.IndexFunc(o.open, func(a *arrival) bool { return a.id == response.ID }); i >= 0 {
+		if i := o.indexOf(response.ID); i >= 0 {
 			close(o.open[i].answered)
 			o.open = slices.Delete(o.open, i, i+1)
 		}
@@ -67,14 +80,14 @@ func (o *order) Write(ctx context.Context, message jsonrpc.Message) error {
 	return o.Connection.Write(ctx, message)
 }
 
-// await returns once the earlier mutations of the same path have been answered.
+// await returns once the earlier mutations of a file of that name have been answered.
 func (o *order) await(ctx context.Context, extra *mcp.RequestExtra) error {
 	o.mu.Lock()
 	open := slices.Clone(o.open)
 	o.mu.Unlock()
 	ours := slices.IndexFunc(open, func(a *arrival) bool { return a.extra == extra })
 	for _, earlier := range open[:max(ours, 0)] {
-		if earlier.host == open[ours].host && earlier.path == open[ours].path {
+		if earlier.name == open[ours].name && earlier.host == open[ours].host {
 			select {
 			case <-earlier.answered:
 			case <-ctx.Done():

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"net/url"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"shed-ext-rc/internal/shunt/audit"
 	"shed-ext-rc/internal/shunt/channel"
@@ -88,44 +86,4 @@ func (p place) output(ctx context.Context, script string, args ...string) (print
 		return err
 	})
 	return printed, err
-}
-
-// locate turns a path as a model writes it into one for the host's scripts. A
-// leading @ and odd spaces are dropped only if that is what makes a name exist.
-func (p place) locate(ctx context.Context, path string) (string, error) {
-	plain := strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Zs, r) {
-			return ' '
-		}
-		return r
-	}, strings.TrimPrefix(path, "@"))
-	if strings.HasPrefix(plain, "file://") {
-		link, err := url.Parse(plain)
-		if err != nil || link.Host != "" && link.Host != "localhost" {
-			return "", fmt.Errorf("%s is not a file URL on this host; give a path, and the host apart", path)
-		}
-		return link.Path, nil
-	}
-	if plain == path {
-		return p.anchor(path), nil
-	}
-	// The first name that differs decides, since the file itself may be new.
-	written, plainer, n := strings.Split(path, "/"), strings.Split(plain, "/"), 1
-	for written[n-1] == plainer[n-1] {
-		n++
-	}
-	for _, names := range [][]string{written, plainer} {
-		found, err := p.output(ctx, `[ ! -e "$f" ] || echo yes`, p.anchor(strings.Join(names[:n], "/")))
-		if err != nil || len(found) > 0 {
-			return p.anchor(strings.Join(names, "/")), err
-		}
-	}
-	return p.anchor(path), nil
-}
-
-func (p place) anchor(path string) string {
-	if path = cmp.Or(path, "."); p.cwd == "" || path[0] == '/' || path == "~" || strings.HasPrefix(path, "~/") {
-		return path
-	}
-	return p.cwd + "/" + path
 }

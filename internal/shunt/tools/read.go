@@ -3,16 +3,12 @@ package tools
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
-	"golang.org/x/text/unicode/norm"
-
-	"shed-ext-rc/internal/shunt/channel"
 )
 
 type readArgs struct {
@@ -23,22 +19,11 @@ type readArgs struct {
 }
 
 // pageScript prints the number of newlines, the last byte, and then the page.
-const pageScript = `[ -e "$f" ] || fail "$f: No such file or directory" 44
+const pageScript = `[ -e "$f" ] || fail "$f: No such file or directory"
 [ -f "$f" ] || fail "$f: not a regular file"
 wc -l <"$f" || exit
 tail -c 1 "$f"
 tail -n "+$1" "$f" | head -n "$2" | head -c "$3"`
-
-// exitMissing is pageScript's status for a file that is not there.
-const exitMissing = 44
-
-// macSpellings are the names that macOS gives what a model types as path: those
-// of screenshots, above all.
-func macSpellings(path string) []string {
-	typeset := strings.NewReplacer(" AM.", "\u202fAM.", " PM.", "\u202fPM.", "'", "’").Replace(path)
-	spellings := slices.Compact([]string{norm.NFD.String(path), norm.NFD.String(typeset), typeset})
-	return slices.DeleteFunc(spellings, func(spelling string) bool { return spelling == path })
-}
 
 func (s *server) read(ctx context.Context, c call, args readArgs) (*result, error) {
 	path, err := c.locate(ctx, args.Path)
@@ -46,15 +31,7 @@ func (s *server) read(ctx context.Context, c call, args readArgs) (*result, erro
 		return nil, err
 	}
 	first := count(args.Offset, 1)
-	bounds := []string{strconv.Itoa(first), strconv.Itoa(min(count(args.Limit, maxLines), maxLines)), strconv.Itoa(maxBytes + 2)}
-	reply, err := c.output(ctx, pageScript, append([]string{path}, bounds...)...)
-	for _, spelling := range macSpellings(path) {
-		if failure, ok := errors.AsType[*channel.ExitError](err); ok && failure.Status == exitMissing {
-			if found, missing := c.output(ctx, pageScript, append([]string{spelling}, bounds...)...); missing == nil {
-				path, reply, err = spelling, found, nil
-			}
-		}
-	}
+	reply, err := c.output(ctx, pageScript, path, strconv.Itoa(first), strconv.Itoa(min(count(args.Limit, maxLines), maxLines)), strconv.Itoa(maxBytes+2))
 	if err != nil {
 		return nil, err
 	}
