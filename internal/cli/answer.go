@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/spf13/cobra"
@@ -44,7 +45,12 @@ func (a *app) deny() *cobra.Command {
 // asking returns the session. An agent that holds an ask needs a moment to offer
 // it to a hub that has just started.
 func asking(ctx context.Context, c call) (session wire.Session, err error) {
-	err = within(ctx, 4*hookRetry, func(ctx context.Context) error {
+	const settled, starting = time.Second, 5 * time.Second
+	patience := settled
+	if health, err := c.Hub.Health(ctx); err != nil || health.StartedAt > wire.Stamp(time.Now().Add(-starting)) {
+		patience = starting
+	}
+	err = within(ctx, patience, func(ctx context.Context) error {
 		return follow(ctx, c.Machine, c.slug, func() (bool, error) {
 			now, err := c.Hub.Session(ctx, c.slug)
 			if err == nil {

@@ -73,7 +73,7 @@ func openAPI(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (h *hub) health(w http.ResponseWriter, _ *http.Request) error {
-	health := wire.Health{App: wire.HubApp, Version: version.Version, PID: os.Getpid(), BuiltAt: version.BuiltAt, Watch: watchEvents}
+	health := wire.Health{App: wire.HubApp, Version: version.Version, PID: os.Getpid(), BuiltAt: version.BuiltAt, StartedAt: wire.Stamp(h.startedAt), Watch: watchEvents}
 	if h.monitor.Polls() {
 		health.Watch = watchPoll
 	}

@@ -25,7 +25,8 @@ type Health struct {
 	Version string `json:"version"`
 	PID     int    `json:"pid"`
 	// BuiltAt orders builds, so that a newer binary can replace an older hub.
-	BuiltAt int64 `json:"built_at,omitempty"`
+	BuiltAt   int64  `json:"built_at,omitempty"`
+	StartedAt string `json:"started_at,omitempty"`
 	// Watch is "events" or "poll": how the hub learns that a pane changed.
 	Watch string `json:"watch,omitempty"`
 }
