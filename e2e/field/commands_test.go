@@ -2,6 +2,7 @@ package field_test
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -195,7 +196,7 @@ func TestCtrlCStopsAFlood(t *testing.T) {
 	w.shell("a")
 	stale := w.screen("a").Tag
 	w.Must("send", "a", "seq 1000000000")
-	w.await("the flood", func() bool { return !strings.Contains(w.Screen("a"), "seq") })
+	w.await("the flood", func() bool { return regexp.MustCompile(`(?m)^\d+$`).MatchString(w.Screen("a")) })
 	w.equal("status", w.press("a", stale, "C-c").Status, http.StatusOK)
 	w.AwaitActivity("a", wire.NeedsInput)
 }

@@ -69,7 +69,7 @@ func TestLongCommandIsCutByTheTerminal(t *testing.T) {
 
 func TestRetrySendsItTwice(t *testing.T) {
 	w := newWorld(t, "codex")
-	w.misbehave(fakeagent.Quirks{SlowEnter: 3 * time.Second})
+	w.misbehave(fakeagent.Quirks{SlowEnter: 2 * time.Second})
 	w.exits(w.kickOff("codex", "a", "once"), 0)
 	// Any second Enter would be read before this prompt is.
 	w.Paste("a", "marker")

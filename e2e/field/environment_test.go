@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"shed-ext-rc/e2e/fakeagent"
 	"shed-ext-rc/e2e/rig"
 	"shed-ext-rc/internal/wire"
@@ -21,11 +23,14 @@ func TestStatusIsWrongOverSSH(t *testing.T) {
 	w.exits(ssh.Run(text, "shed-ext-rc create --kind codex --slug a --prompt-stdin --name '"+text+"'"), 0)
 	w.wantPrompts("a", text)
 	w.AwaitActivity("a", wire.NeedsInput)
-	bare := w.exits(ssh.Run("", "shed-ext-rc list"), 0).Stdout
-	s := rig.Decode[wire.Listing](w.World, bare).Sessions[0]
+	var s wire.Session
+	w.await("a list for which the hub was quick enough", func() bool {
+		s = rig.Decode[wire.Listing](w.World, w.exits(ssh.Run("", "shed-ext-rc list"), 0).Stdout).Sessions[0]
+		return s.Activity != ""
+	})
 	w.equal("the session", []string{string(s.State), s.DisplayName, s.LastMessage}, []string{"ready", text, "heard: " + text})
 	w.Setenv("LANG", "C.UTF-8")
-	w.equal("with a locale", w.list(), []wire.Session{s})
+	w.await("the same with a locale", func() bool { return cmp.Equal(w.list(), []wire.Session{s}) })
 
 	w.exits(ssh.Run("echo "+text+" > out", "shed-ext-rc create --kind shell --prompt-stdin"), 0)
 	w.equal("what a shell got", w.awaitFile("out", "\n"), text+"\n")

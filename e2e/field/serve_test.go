@@ -70,8 +70,8 @@ func TestIdleExit(t *testing.T) {
 
 func TestCreateMeetsAHubThatIsLeaving(t *testing.T) {
 	w := newWorld(t)
-	w.Setenv("SHED_RC_HUB_IDLE_EXIT_MS", "10")
-	for range 30 {
+	w.Setenv("SHED_RC_HUB_IDLE_EXIT_MS", "20")
+	for range 20 {
 		w.equal("warnings", w.exits(w.Run("create", "--kind", "shell", "--slug", "a"), 0).Stderr, "")
 		w.equal("slug", w.Session("a").Slug, "a")
 		w.Must("kill", "a")

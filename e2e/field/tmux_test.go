@@ -177,7 +177,7 @@ func TestTmuxClientsPileUp(t *testing.T) {
 	for range 10 {
 		w.KillHub()
 		w.Must("serve", "--detach")
-		w.equal("the new hub's feed", w.Feed("a"), feed)
+		w.equal("the new hub's feed", w.AwaitRow("a", "assistant/text: heard: hello"), feed)
 	}
 	w.KillHub()
 	w.await("the clients to end", func() bool { return w.tmuxClients() == 0 })

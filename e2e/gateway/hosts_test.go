@@ -3,6 +3,7 @@ package gateway
 import (
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -33,9 +34,12 @@ func TestASessionsLifeOverOneConnection(t *testing.T) {
 	}
 	where, _ := os.ReadFile(s.far.Home + "/where")
 	equal(t, "where it ran", string(where), s.far.Home+"\n")
-	for _, shed := range rig.Decode[wire.Overview](s.near, s.Get("/api/overview").Body).Sheds {
-		equal(t, shed.Name+" in the overview", shed.Hub && len(shed.Sessions) == 1 && shed.Capabilities.Version == 4, true)
-	}
+	await(t, "both in the overview", func() bool {
+		sheds := rig.Decode[wire.Overview](s.near, s.Get("/api/overview").Body).Sheds
+		return len(sheds) == 2 && !slices.ContainsFunc(sheds, func(shed wire.Shed) bool {
+			return !shed.Hub || len(shed.Sessions) != 1 || shed.Capabilities.Version != 4
+		})
+	})
 
 	answered(t, s.Request("DELETE", "/api/sheds/far/sessions/a?id=earlier", ""), "409 not_accepting")
 	answered(t, s.Request("DELETE", "/api/sheds/far/sessions/a", ""), "200")

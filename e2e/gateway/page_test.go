@@ -19,6 +19,7 @@ import (
 
 func TestARealAgentFromThePage(t *testing.T) {
 	s := newSite(t, rig.WithAgents(rig.Claude)).start()
+	await(t, "the host to find claude", func() bool { return s.awaitStatus("far", wire.ShedRunning).Capabilities.Agents["claude"].Installed })
 	dir := s.far.GitDir("project")
 	b := s.browse(s.Printed)
 	b.sees("No sessions yet")
@@ -54,8 +55,10 @@ func TestARealAgentFromThePage(t *testing.T) {
 	b.sees(`"Which colour?"="Blue"`)
 	b.sees("Your turn")
 
+	s.ssh.SetLogin("exit 255", "")
 	s.ssh.Cut()
 	b.sees("out of reach")
+	s.ssh.SetLogin("", "/bin/sh")
 	s.awaitStatus("far", wire.ShedRunning)
 	b.fill("Message", "HOLD")
 	b.Keyboard.MustType(input.Enter)
@@ -88,11 +91,15 @@ func TestADialogAnsweredWithKeysAndANotification(t *testing.T) {
 	b.tap("a")
 	b.tap("Open terminal")
 	b.sees("1. Yes, proceed")
-	b.fill("Press a key", "y")
+	await(t, "a key that comes late enough to count", func() bool {
+		_, err := os.Stat(s.far.Home + "/project/approved")
+		if strings.Contains(b.js(`() => document.querySelector(".frame").textContent`), "1. Yes, proceed") {
+			b.fill("Press a key", "y")
+		}
+		return err == nil
+	})
 	b.tap("Conversation")
 	b.sees("done")
-	_, err := os.Stat(s.far.Home + "/project/approved")
-	check(t, err)
 }
 
 func TestSigningInBehindAProxyAndOutlastingTheGateway(t *testing.T) {

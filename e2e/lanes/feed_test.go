@@ -23,10 +23,10 @@ func TestFeedHasEachRowOnceAndIsRebuilt(t *testing.T) {
 		epoch := rig.Fetch[wire.Page](s.World, s.route("messages")).Epoch
 
 		s.KillHub()
-		logs := s.Must("logs", s.slug)
-		if !strings.Contains(logs, "echo hello") || !strings.HasSuffix(logs, "done\n") {
-			s.t.Fatalf("logs through a new hub:\n%s", logs)
-		}
+		s.await("the logs through a new hub", func() bool {
+			logs := s.Must("logs", s.slug)
+			return strings.Contains(logs, "echo hello") && strings.HasSuffix(logs, "done\n")
+		})
 		sameRows(s.t, s.Feed(s.slug), want...)
 		equal(s.t, "same epoch", rig.Fetch[wire.Page](s.World, s.route("messages")).Epoch == epoch, false)
 		equal(s.t, "wait", s.Must("wait", s.slug), "needs_input\n")

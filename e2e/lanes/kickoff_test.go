@@ -21,7 +21,11 @@ func TestKickoffOverSSH(t *testing.T) {
 		sameRows(t, s.AwaitRow("a", "assistant/text: déjà vu"), "user/text: SAY:déjà vu", "assistant/text: déjà vu")
 		s.settled()
 
-		listed := rig.Decode[wire.Listing](w, ssh.Run("", "shed-ext-rc list").Stdout).Sessions[0]
+		var listed wire.Session
+		s.await("a list for which the hub was quick enough", func() bool {
+			listed = rig.Decode[wire.Listing](w, ssh.Run("", "shed-ext-rc list").Stdout).Sessions[0]
+			return listed.Activity != ""
+		})
 		equal(t, "state", listed.State, wire.Ready)
 		equal(t, "activity", listed.Activity, wire.NeedsInput)
 		equal(t, "last message", listed.LastMessage, "déjà vu")

@@ -49,6 +49,7 @@ func TestSteeringOneOpencodeLeavesAnotherAlone(t *testing.T) {
 	b.KillHub() // the next reads it all again from opencode
 	b.Must("serve", "--detach")
 	equal(t, "the other's ask", b.approval("theirs").ID, theirs.ID)
+	b.await("its feed", func() bool { return len(b.Feed(b.slug)) >= len(before) })
 	sameRows(t, slices.Sorted(slices.Values(b.Feed(b.slug))), slices.Sorted(slices.Values(before))...)
 	equal(t, "the other's command ran", b.made("theirs"), false)
 }

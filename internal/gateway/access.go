@@ -39,17 +39,17 @@ type accountKey struct{}
 
 // noteAccount records which of this machine's accounts has connected, if any.
 func noteAccount(ctx context.Context, conn net.Conn) context.Context {
+	account := ""
 	if uid, err := peer.Owner(conn); err == nil {
-		return context.WithValue(ctx, accountKey{}, strconv.Itoa(uid))
+		account = strconv.Itoa(uid)
 	}
-	return ctx
+	return context.WithValue(ctx, accountKey{}, account)
 }
 
 // cookieFor is good for one account only. A browser also sends it to other ports,
 // where another account may be listening.
 func (a *access) cookieFor(r *http.Request) string {
-	account, _ := r.Context().Value(accountKey{}).(string)
-	return a.derive("cookie of " + account)
+	return a.derive("cookie of " + r.Context().Value(accountKey{}).(string))
 }
 
 func (a *access) derive(purpose string) string {
