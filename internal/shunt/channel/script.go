@@ -52,3 +52,12 @@ func (c *Channel) Output(ctx context.Context, r Request) ([]byte, error) {
 // Bash is a script that hands its arguments to bash -c, or to sh -c
 // where there is none. --norc keeps Debian's from printing a banner again.
 const Bash = `command -v bash >/dev/null && exec bash --norc -c "$@"; exec sh -c "$@"`
+
+// CheckCommand refuses a command that Linux would not hand to a shell as one argument.
+func CheckCommand(command string) error {
+	const most = 128_000
+	if len(command) > most {
+		return fmt.Errorf("the command has %d bytes, over the limit of %d; put it in a file there, and run that", len(command), most)
+	}
+	return nil
+}

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -131,6 +132,8 @@ func (a *app) editOnce(ctx context.Context, h host, c *channel.Channel, path str
 			"status": "conflict", "resolved_path": file.Path, "current_sha": file.SHA, "base_sha": request.BaseSHA,
 			"hint": "the file has changed since it was read; read it again",
 		}, nil
+	case count == 0 && bytes.HasPrefix(file.Data, []byte("\xff\xfe")):
+		return result{"status": "not_found", "resolved_path": file.Path, "hint": "the file is UTF-16; use checkout and commit"}, nil
 	case count == 0:
 		return result{"status": "not_found", "resolved_path": file.Path, "hint": "old must match exactly, white space included; see `shunt read`"}, nil
 	case count != request.Expected:
@@ -142,7 +145,7 @@ func (a *app) editOnce(ctx context.Context, h host, c *channel.Channel, path str
 	write := file.Rewrite(splices)
 	outcome := result{
 		"status": "ok", "resolved_path": file.Path, "count": count, "normalized": normalized,
-		"diff": files.Unified(file.Path, file.Path+" (edited)", file.Hunks(splices)),
+		"diff": file.Diff(splices).Unified(file.Path, file.Path+" (edited)"),
 	}
 	if request.DryRun {
 		outcome["dry_run"], outcome["new_sha"] = true, files.Sum(write.Data)

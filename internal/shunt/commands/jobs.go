@@ -50,6 +50,9 @@ func (a *app) bg(ctx context.Context, args []string) error {
 	if strings.HasPrefix(args[0], "-") {
 		return errForms
 	}
+	if err := channel.CheckCommand(commandLine(args)); err != nil {
+		return err
+	}
 	a.record(h, "bg", commandLine(args))
 	if _, err := h.startJob(ctx, "shunt-"+label, commandLine(args), ""); err != nil {
 		return err

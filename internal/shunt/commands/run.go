@@ -32,6 +32,9 @@ func (a *app) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := channel.CheckCommand(commandLine(args[1:])); err != nil {
+		return err
+	}
 	a.record(h, "run", commandLine(args[1:]))
 	return a.bash(ctx, h, " "+commandLine(args[1:])) // the space keeps it from being an option
 }

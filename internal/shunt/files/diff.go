@@ -8,7 +8,18 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-const contextLines = 3
+const (
+	contextLines = 3
+	// maxCompared bounds a diff, which nobody reads past this size.
+	maxCompared = 4 << 20
+)
+
+// Diff shows what an edit does.
+type Diff struct {
+	Hunks []Hunk
+	// Cut means that the changes after these are left out.
+	Cut bool
+}
 
 // Hunk is a run of changed lines, with some context.
 type Hunk struct {
@@ -17,15 +28,19 @@ type Hunk struct {
 	Lines    []udiff.Line
 }
 
-// Hunks shows what the splices do. Only the lines near them are compared.
-func (f *File) Hunks(splices []Splice) (hunks []Hunk) {
-	gained := 0
+// Diff compares only the lines near the splices.
+func (f *File) Diff(splices []Splice) (d Diff) {
+	gained, compared := 0, 0
 	for _, e := range f.excerpts {
 		line, counted := e.line, 0
 		for inside := e.within(splices); len(inside) > 0; {
-			start, end, n := linesBefore(e.data, inside[0].Start), linesAfter(e.data, inside[0].End), 1
-			for ; n < len(inside) && linesBefore(e.data, inside[n].Start) <= end; n++ {
-				end = linesAfter(e.data, inside[n].End)
+			start, end, n := neighbours(e.data, inside)
+			compared += 2 * (end - start)
+			for _, s := range inside[:n] {
+				compared += len(s.Text) - (s.End - s.Start)
+			}
+			if d.Cut = compared > maxCompared; d.Cut {
+				return d
 			}
 			line, counted = line+bytes.Count(e.data[counted:start], []byte("\n")), start
 			near := excerpt{offset: start, data: e.data[start:end]}
@@ -33,12 +48,27 @@ func (f *File) Hunks(splices []Splice) (hunks []Hunk) {
 			diff, _ := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), contextLines) // the edits are its own
 			for _, h := range diff.Hunks {
 				hunk := Hunk{From: line + h.FromLine - 1, To: line + h.FromLine - 1 + gained, Lines: h.Lines}
-				hunks, gained = append(hunks, hunk), gained+hunk.count(udiff.Delete)-hunk.count(udiff.Insert)
+				d.Hunks, gained = append(d.Hunks, hunk), gained+hunk.count(udiff.Delete)-hunk.count(udiff.Insert)
 			}
 			inside = inside[n:]
 		}
 	}
-	return hunks
+	return d
+}
+
+// neighbours returns how many of the first splices share their context, and its span.
+func neighbours(data []byte, splices []Splice) (start, end, n int) {
+	start, end = linesBefore(data, splices[0].Start), linesAfter(data, splices[0].End)
+	for n = 1; n < len(splices); n++ {
+		if bytes.IndexByte(data[splices[n-1].End:splices[n].End], '\n') < 0 {
+			continue // a long line is not searched again for each splice
+		}
+		if linesBefore(data, splices[n].Start) > end {
+			break
+		}
+		end = linesAfter(data, splices[n].End)
+	}
+	return start, end, n
 }
 
 // linesBefore returns where the context above an offset starts.
@@ -77,9 +107,15 @@ func Mark(kind udiff.OpKind) string {
 	return map[udiff.OpKind]string{udiff.Delete: "-", udiff.Insert: "+", udiff.Equal: " "}[kind]
 }
 
-// Unified writes hunks as a unified diff.
-func Unified(from, to string, hunks []Hunk) string {
-	if len(hunks) == 0 {
+// CutNotice ends a diff that is not whole.
+const CutNotice = "[the rest of the diff is left out, as it is over 4 MiB]"
+
+// Empty reports that nothing changes.
+func (d Diff) Empty() bool { return len(d.Hunks) == 0 && !d.Cut }
+
+// Unified writes it as a unified diff.
+func (d Diff) Unified(from, to string) string {
+	if d.Empty() {
 		return ""
 	}
 	span := func(first, count int) string {
@@ -94,13 +130,16 @@ func Unified(from, to string, hunks []Hunk) string {
 	}
 	var diff strings.Builder
 	fmt.Fprintf(&diff, "--- %s\n+++ %s\n", from, to)
-	for _, h := range hunks {
+	for _, h := range d.Hunks {
 		fmt.Fprintf(&diff, "@@ -%s +%s @@\n", span(h.From, h.count(udiff.Insert)), span(h.To, h.count(udiff.Delete)))
 		for _, line := range h.Lines {
 			if diff.WriteString(Mark(line.Kind) + line.Content); !strings.HasSuffix(line.Content, "\n") {
 				diff.WriteString("\n\\ No newline at end of file\n")
 			}
 		}
+	}
+	if d.Cut {
+		diff.WriteString(CutNotice + "\n")
 	}
 	return diff.String()
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -48,8 +50,8 @@ func TestAnEditChangesOnlyTheMatchedBytes(t *testing.T) {
 		if !bytes.Equal(must(os.ReadFile(path)), want) || written.SHA != Sum(want) || !written.Verified || len(splices) != bytes.Count(before, needle) {
 			t.Fatalf("round %d: replacing %q with %q went wrong", round, needle, replacement)
 		}
-		if !bytes.Equal(patch(before, file.Hunks(splices)), want) {
-			t.Fatalf("round %d: the diff is wrong:\n%q", round, Unified("a", "b", file.Hunks(splices)))
+		if !bytes.Equal(patch(before, file.Diff(splices).Hunks), want) {
+			t.Fatalf("round %d: the diff is wrong:\n%q", round, file.Diff(splices).Unified("a", "b"))
 		}
 		if file.Data == nil {
 			spliced++
@@ -86,5 +88,34 @@ func TestACommonTextIsCountedWithoutBeingListed(t *testing.T) {
 	file := &File{excerpts: []excerpt{{data: bytes.Repeat([]byte("a\n"), 1000)}}}
 	if splices, count, _ := file.Replace([]byte("a"), nil, 1); splices != nil || count != 1000 {
 		t.Errorf("counted %d, and listed %d", count, len(splices))
+	}
+}
+
+func TestTheDiffOfVeryManyMatches(t *testing.T) {
+	for count, cut := range map[int]bool{200_000: false, 600_000: true} {
+		file := &File{excerpts: []excerpt{{line: 1, data: bytes.Repeat([]byte("old,"), count)}}}
+		splices, _, _ := file.Replace([]byte("old"), []byte("new"), count)
+		diff := file.Diff(splices).Unified("a", "b")
+		if strings.HasSuffix(diff, CutNotice+"\n") != cut || !cut && strings.Count(diff, "new,") != count {
+			t.Errorf("%d matches give a diff of %d bytes: %.80q", count, len(diff), diff)
+		}
+	}
+}
+
+func TestAnEditCannotGrowAFilePastTheLimit(t *testing.T) {
+	c := must(channel.Open(t.Context(), channel.Target{}))
+	defer c.Close()
+	path, before := filepath.Join(t.TempDir(), "f"), append(bytes.Repeat([]byte("filler\n"), 40_000), "last"...)
+	if err := os.WriteFile(path, before, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv(LimitKey, strconv.Itoa(len(before)))
+	file := must(FetchAround(t.Context(), c, path, []byte("last"), nil))
+	splices, _, _ := file.Replace([]byte("last"), []byte("last+"), 1)
+	for limit, want := range map[string]string{os.Getenv(LimitKey): "over the limit", "64M": "a number of bytes"} {
+		t.Setenv(LimitKey, limit)
+		if _, err := file.Rewrite(splices).Do(t.Context(), c, channel.Target{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("with a limit of %s: %v", limit, err)
+		}
 	}
 }

@@ -4,6 +4,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	_ "embed"
@@ -43,12 +44,19 @@ const (
 	maxExcerpt = 1 << 20
 )
 
-// Limit is the size of the largest file that is fetched or written.
+// Limit is the size of the largest file that is fetched or written. Neither is
+// done if the variable makes no sense.
 func Limit() int64 {
-	if limit, err := strconv.ParseInt(os.Getenv(LimitKey), 10, 64); err == nil && limit > 0 {
-		return limit
+	limit, _ := readLimit()
+	return limit
+}
+
+func readLimit() (int64, error) {
+	limit, err := strconv.ParseInt(cmp.Or(os.Getenv(LimitKey), strconv.Itoa(defaultLimit)), 10, 64)
+	if err != nil || limit <= 0 {
+		return defaultLimit, fmt.Errorf("%s must be a number of bytes, not %q", LimitKey, os.Getenv(LimitKey))
 	}
-	return defaultLimit
+	return limit, nil
 }
 
 // TooLarge is the error for a file past the Limit.
@@ -94,15 +102,19 @@ func Identify(ctx context.Context, c *channel.Channel, path string) (*File, erro
 // fetch may return, of a large file, only the lines that hold a text and some
 // lines around them.
 func fetch(ctx context.Context, c *channel.Channel, path string, line []byte, around int, progress io.Writer) (*File, error) {
+	limit, err := readLimit()
+	if err != nil {
+		return nil, err
+	}
 	var reply bytes.Buffer
 	request := channel.Request{
 		Script: channel.Script(Prelude, fetchScript), Stdout: &reply,
-		Args: []string{path, fmt.Sprint(Limit()), string(line), strconv.Itoa(around)},
+		Args: []string{path, fmt.Sprint(limit), string(line), strconv.Itoa(around)},
 	}
 	if progress != nil {
 		request.Stdout = io.MultiWriter(&reply, progress)
 	}
-	_, err := c.Output(ctx, request)
+	_, err = c.Output(ctx, request)
 	if failure, ok := errors.AsType[*channel.ExitError](err); ok && failure.Status == exitTooLarge {
 		return nil, TooLarge(failure.Said)
 	}

@@ -66,8 +66,9 @@ var ErrNotWritten = fmt.Errorf("%w before the write landed; the file is unchange
 
 // send sends the write, once.
 func (w Write) send(ctx context.Context, c *channel.Channel) (Written, error) {
-	if int64(len(w.Data)) > Limit() {
-		return Written{}, TooLarge(len(w.Data))
+	limit, err := readLimit()
+	if size := max(len(w.Data), w.size); err != nil || int64(size) > limit {
+		return Written{}, cmp.Or(err, TooLarge(size))
 	}
 	sum := Sum(w.Data)
 	lost := &UnsettledError{path: w.Path, temp: ".shunt-" + rand.Text()[:12], base: w.Base}

@@ -55,7 +55,7 @@ func (c *call) route(s state) (reply, error) {
 	case routing == unknown:
 		return c.say("nothing was run: %s", unreadable), nil
 	case strings.Contains(command, "\x00") || len(command)+12*strings.Count(command, "'") > maxCommand:
-		return c.say("nothing was run: a routed command may have about %d bytes, and no NUL; write it to a file, and `shunt cp` that", maxCommand), nil
+		return c.say("nothing was run: a routed command may have about %d bytes, a single quote counting as 13, and no NUL; write it to a file, and `shunt cp` that", maxCommand), nil
 	}
 	return c.rewrite(s, routing, command, line.irreversible), nil
 }

@@ -35,6 +35,9 @@ type bashOutcome struct {
 }
 
 func (s *server) bash(ctx context.Context, c call, args bashArgs) (*result, error) {
+	if err := channel.CheckCommand(args.Command); err != nil {
+		return nil, err
+	}
 	c.record("bash", args.Command)
 	open, err := channel.Open(ctx, c.target)
 	if err != nil {

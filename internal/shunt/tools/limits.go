@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 )
@@ -17,12 +18,15 @@ func listing(rows []string, notices ...string) *result {
 	total := 0
 	for i, row := range rows {
 		if total += len(row) + 1; total > maxBytes+1 {
-			rows, notices = rows[:i], append(notices, maxBytesText+" limit reached")
+			rows, notices = rows[:i], append(notices, maxBytesText+" limit reached. Narrow the path or the pattern for more")
 			break
 		}
 	}
 	return says(withNotice(strings.Join(rows, "\n"), strings.Join(notices, ". ")))
 }
+
+// asUTF8 replaces stray bytes as JSON would, so that the result can be measured.
+func asUTF8(data []byte) string { return string(bytes.Runes(data)) }
 
 func withNotice(text, notice string) string {
 	if notice == "" {

@@ -124,23 +124,25 @@ func (c call) apply(ctx context.Context, file *files.File, args editArgs) (*resu
 	if err != nil {
 		return nil, err
 	}
-	hunks := file.Hunks(splices)
-	if len(hunks) == 0 {
+	diff := file.Diff(splices)
+	if diff.Empty() {
 		return nil, fmt.Errorf("No changes made to %s. The replacement produced identical content.", args.Path)
 	}
 	warnings, err := c.commit(ctx, "edit", file.Rewrite(splices))
 	r := says(withNotice(fmt.Sprintf("Successfully replaced %d block(s) in %s.", len(splices), args.Path), warnings))
 	// These are for a person's screen, so they stay out of what the model reads.
-	r.Meta = map[string]any{"details": map[string]string{"diff": numbered(hunks), "patch": files.Unified(args.Path, args.Path, hunks)}}
+	r.Meta = map[string]any{"details": map[string]string{"diff": numbered(diff), "patch": diff.Unified(args.Path, args.Path)}}
 	return r, err
 }
 
 // numbered is a diff with a number on each line.
-func numbered(hunks []files.Hunk) string {
-	last := hunks[len(hunks)-1]
-	width := len(fmt.Sprint(max(last.From, last.To) + len(last.Lines)))
+func numbered(diff files.Diff) string {
+	width := 0
+	for _, hunk := range diff.Hunks {
+		width = len(fmt.Sprint(max(hunk.From, hunk.To) + len(hunk.Lines)))
+	}
 	var rows []string
-	for i, hunk := range hunks {
+	for i, hunk := range diff.Hunks {
 		if i > 0 {
 			rows = append(rows, strings.Repeat(" ", width+2)+"...")
 		}
@@ -156,6 +158,9 @@ func numbered(hunks []files.Hunk) string {
 			}
 			rows = append(rows, fmt.Sprintf("%s%*d %s", files.Mark(line.Kind), width, number, strings.TrimRight(line.Content, "\r\n")))
 		}
+	}
+	if diff.Cut {
+		rows = append(rows, files.CutNotice)
 	}
 	return strings.Join(rows, "\n")
 }

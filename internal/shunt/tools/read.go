@@ -49,7 +49,7 @@ func (s *server) read(ctx context.Context, c call, args readArgs) (*result, erro
 	if first > max(total, 1) {
 		return nil, fmt.Errorf("Offset %d is beyond end of file (%d lines total)", first, total)
 	}
-	return says(paginate(string(page), first, total, args)), nil
+	return says(paginate(asUTF8(page), first, total, args)), nil
 }
 
 func paginate(page string, first, total int, args readArgs) string {

@@ -68,7 +68,7 @@ func (t *transcript) end() (text string, truncated bool) {
 	if t.size <= maxBytes && t.lines() <= maxLines {
 		return string(t.tail), false
 	}
-	lines := strings.Split(strings.TrimSuffix(string(t.tail), "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(asUTF8(t.tail), "\n"), "\n")
 	kept, total := 0, 0
 	for ; kept < min(len(lines), maxLines); kept++ {
 		if total += len(lines[len(lines)-1-kept]) + 1; total > maxBytes {
