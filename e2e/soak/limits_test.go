@@ -145,6 +145,11 @@ func TestLimitsOfReplies(t *testing.T) {
 		w.converse("a", fmt.Sprint("turn ", i))
 	}
 	w.require(w.awaitReply(oldest, "completed") == "heard: first", "the receipt gives another turn's reply")
+	w.converse("a", "one too many")
+	w.awaitReply(oldest, "expired")
+	w.KillHub()
+	w.Must("serve", "--detach")
+	w.awaitReply(oldest, "expired")
 }
 
 func TestLimitsOfAFeed(t *testing.T) {
@@ -233,6 +238,8 @@ func TestLimitsOfNotices(t *testing.T) {
 		})
 	}
 	w.await("16 programs to run", func() bool { turns(1); return len(w.Processes(w.Home+"/stuck")) == 16 })
+	w.Must("serve", "--stop")
+	w.await("them to end with the hub", func() bool { return len(w.Processes(w.Home+"/stuck")) == 0 })
 }
 
 func TestLimitsOfShunt(t *testing.T) {
@@ -252,6 +259,9 @@ func TestLimitsOfShunt(t *testing.T) {
 		w.require((there == text+"\n") == (said == "") && here == "", "a command of %d bytes wrote %d there and %d here", size, len(there), len(here))
 	}
 
+	for _, command := range []string{"run", "bg"} {
+		w.exits(shunt(command, "@web", "echo", filler(70_000), filler(70_000)), 1, "over the limit of 128000")
+	}
 	w.succeeded(shunt("bg", "@web", "seq 600", "--name", "long"))
 	w.await("a job's last 60 lines", func() bool { return strings.HasPrefix(shunt("bg", "@web", "--status", "shunt-long").Stdout, "541\n") })
 
@@ -295,6 +305,10 @@ func TestLimitsOfTools(t *testing.T) {
 		{"bash", object{"command": "seq 2000"}, "\n2000\n$"},
 		{"bash", object{"command": "seq 2001"}, "[Showing lines 2-2001 of 2001. Full output: "},
 		{"bash", object{"command": "cat more"}, "[Showing the last 50.0KB of line 1. Full output: "},
+		{"bash", object{"command": "#" + filler(127_999)}, "(no output)"},
+		{"bash", object{"command": "#" + filler(128_000)}, "!the command has 128001 bytes"},
+		{"bash", object{"command": `tr x '\351' <more`}, "\ufffd\n\n[Showing the last 50.0KB of line 1"},
+		{"read", object{"path": far.WriteFile("latin", strings.Repeat(strings.Repeat("\xff", 99)+"\n", 500))}, "[Showing lines 1-171 of 500 (50.0KB limit)"},
 		{"read", picture(2000, 10), "[image/png]$"},
 		{"read", picture(2001, 10), "converted from a png of 2001x10"},
 	}

@@ -80,6 +80,8 @@ func (a *app) sendAndWait(ctx context.Context, c call, message string) error {
 		return a.print(reply, reply.Text)
 	case reply.Status == wire.Failed:
 		return cmp.Or(a.print(reply, ""), errors.New("the turn failed: "+reply.Text))
+	case reply.Status == wire.Expired:
+		return cmp.Or(a.print(reply, ""), fmt.Errorf("later turns have displaced the reply; see `%s logs %s`", name, c.slug))
 	default:
 		return cmp.Or(a.print(reply, ""), errors.New("the turn was interrupted"))
 	}

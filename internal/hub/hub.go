@@ -73,6 +73,7 @@ func (h *hub) watch(ctx context.Context) {
 		t.end()
 	}
 	h.files.Close()
+	h.notifier.close()
 }
 
 // Saw implements tmux.Observer.

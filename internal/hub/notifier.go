@@ -5,6 +5,7 @@ import (
 	"context"
 	"log"
 	"os/exec"
+	"sync"
 	"syscall"
 	"time"
 
@@ -15,6 +16,8 @@ import (
 
 const (
 	notifyTimeout = 30 * time.Second
+	// lastCall is how long a hub that stops waits for its notices.
+	lastCall = 2 * time.Second
 	// maxNotifying is how many notify programs run at once, and maxNotices how
 	// many may be running or waiting to.
 	maxNotifying, maxNotices = 16, 1024
@@ -24,10 +27,22 @@ const (
 type notifier struct {
 	path             string
 	waiting, running chan struct{}
+	runs             sync.WaitGroup
+	// open ends when the runs must.
+	open context.Context
+	end  context.CancelFunc
 }
 
 func newNotifier(path string) *notifier {
-	return &notifier{path: path, waiting: make(chan struct{}, maxNotices), running: make(chan struct{}, maxNotifying)}
+	n := &notifier{path: path, waiting: make(chan struct{}, maxNotices), running: make(chan struct{}, maxNotifying)}
+	n.open, n.end = context.WithCancel(context.Background())
+	return n
+}
+
+// close leaves no program running, as nothing would end one that is stuck.
+func (n *notifier) close() {
+	defer time.AfterFunc(lastCall, n.end).Stop()
+	n.runs.Wait()
 }
 
 func (n *notifier) installed() bool {
@@ -42,18 +57,18 @@ func (n *notifier) post(notice wire.Notice) {
 		log.Printf("%s: dropped a notice, as %d are waiting for %s", notice.Slug, maxNotices, n.path)
 		return
 	}
-	go func() {
+	n.runs.Go(func() {
 		n.running <- struct{}{}
 		defer func() { <-n.running; <-n.waiting }()
 		if output, err := n.run(notice); err != nil {
 			log.Printf("%s: %s: %v: %s", notice.Slug, n.path, err, text.Preview(output))
 		}
-	}()
+	})
 }
 
 // run returns what the program wrote to stderr, if it failed.
 func (n *notifier) run(notice wire.Notice) (stderr string, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), notifyTimeout)
+	ctx, cancel := context.WithTimeout(n.open, notifyTimeout)
 	defer cancel()
 	var output text.Tail
 	cmd := exec.CommandContext(ctx, n.path)

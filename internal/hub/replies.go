@@ -105,7 +105,7 @@ func (v *view) replyTo(sent lanes.Prompt) wire.Reply {
 		// A record may be dated in whole seconds.
 		return p.Digest == sent.Digest && (!p.At.Before(sent.At) || p.At.Equal(sent.At.Truncate(time.Second)))
 	}
-	for _, turn := range v.turns {
+	for _, turn := range v.turns.kept {
 		if slices.ContainsFunc(turn.Prompts, isIt) {
 			return turn.Reply
 		}
@@ -113,19 +113,28 @@ func (v *view) replyTo(sent lanes.Prompt) wire.Reply {
 	if slices.ContainsFunc(v.verdict.Prompts, isIt) {
 		return wire.Reply{Status: wire.Running}
 	}
+	if v.turns.full && sent.At.Before(v.turns.kept[0].EndedAt) {
+		return wire.Reply{Status: wire.Expired}
+	}
 	return wire.Reply{Status: wire.Queued}
 }
 
-// turns are a session's last few, oldest first. The slice is never changed.
-type turns []lanes.Turn
+// turns are a session's last few.
+type turns struct {
+	// kept has the oldest first, and is never changed.
+	kept []lanes.Turn
+	// full means that there may have been earlier ones.
+	full bool
+}
 
 func (ts turns) with(newest lanes.Turn) turns {
-	keep, size := len(ts), 0
-	for keep > 0 && len(ts)-keep < lanes.MaxTurns {
-		if size += len(ts[keep-1].Reply.Text); size > maxReplyBytes {
+	keep, size := len(ts.kept), 0
+	for keep > 0 && len(ts.kept)-keep < lanes.MaxTurns-1 {
+		if size += len(ts.kept[keep-1].Reply.Text); size > maxReplyBytes {
 			break
 		}
 		keep--
 	}
-	return append(slices.Clone(ts[keep:]), newest)
+	kept := append(slices.Clone(ts.kept[keep:]), newest)
+	return turns{kept, ts.full || keep > 0 || len(kept) == lanes.MaxTurns}
 }

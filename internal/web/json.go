@@ -66,7 +66,7 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	_ = control.SetReadDeadline(time.Now().Add(bodyPatience))
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, wire.TooLarge.Errorf("the body is over this route's limit of %d bytes", limit)
+		return nil, wire.TooLarge.Errorf("the body is over this route's limit of %d bytes; a long message goes through /send, which takes 1 MiB, or in a file", limit)
 	}
 	if err != nil {
 		return nil, wire.InvalidJSON.Errorf("cannot read the body: %v", err)

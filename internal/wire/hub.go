@@ -69,13 +69,15 @@ type Reply struct {
 // Outcome is how far the turn of a message has come.
 type Outcome string
 
-// The outcomes. Queued means that the agent has not yet recorded the message.
+// The outcomes. Queued means that the agent has not yet recorded the message,
+// and Expired that its turn is older than those that are kept.
 const (
 	Queued      Outcome = "queued"
 	Running     Outcome = "running"
 	Completed   Outcome = "completed"
 	Failed      Outcome = "failed"
 	Interrupted Outcome = "interrupted"
+	Expired     Outcome = "expired"
 )
 
 // Screen is a session's visible frame.
