@@ -103,12 +103,13 @@ func (w Write) send(ctx context.Context, c *channel.Channel) (Written, error) {
 // Settle makes sure that the write cannot land later, and says whether it has:
 // if not, there is an error. While the host is out of reach, that error is u.
 func (u *UnsettledError) Settle(ctx context.Context, target channel.Target) (Written, error) {
-	c, err := channel.Open(ctx, target)
-	if err != nil {
-		return Written{}, u
+	// Spare channels, and their master, may not know yet that they have been cut too.
+	// Unlike the write, this question can be repeated.
+	const attempts = 6
+	reply, err := u.ask(ctx, target)
+	for attempt := 1; attempt < attempts && (errors.Is(err, channel.ErrLost) || attempt == 1 && errors.Is(err, channel.ErrUnreachable)); attempt++ {
+		reply, err = u.ask(ctx, target)
 	}
-	defer c.Close()
-	reply, err := c.Output(ctx, channel.Request{Script: channel.Script(Prelude, settleScript), Args: []string{u.path, u.temp}})
 	switch now := strings.TrimSpace(string(reply)); {
 	case err != nil:
 		return Written{}, u
@@ -119,6 +120,15 @@ func (u *UnsettledError) Settle(ctx context.Context, target channel.Target) (Wri
 	default:
 		return Written{}, fmt.Errorf("%w, and the file has changed, by this write or another; read it before trying again", channel.ErrLost)
 	}
+}
+
+func (u *UnsettledError) ask(ctx context.Context, target channel.Target) ([]byte, error) {
+	c, err := channel.Open(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close()
+	return c.Output(ctx, channel.Request{Script: channel.Script(Prelude, settleScript), Args: []string{u.path, u.temp}})
 }
 
 // Do carries the write out. After a lost reply it tries to learn what became of it.
