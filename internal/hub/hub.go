@@ -136,6 +136,7 @@ func (h *hub) refresh(ctx context.Context) error {
 	for _, t := range h.all() {
 		select {
 		case <-t.caughtUp:
+			t.showObserved()
 		case <-ctx.Done():
 		}
 	}

@@ -19,6 +19,8 @@ type tracker struct {
 	feed   feed
 	ledger ledger
 	view   atomic.Pointer[view]
+	// observed is the latest snapshot, which the view may not have yet.
+	observed atomic.Pointer[rc.Session]
 
 	watcher lanes.Watcher // nil if the screen is all there is
 	host    *host
@@ -98,10 +100,24 @@ func (t *tracker) observe(s *rc.Session) (changed bool) {
 	before := t.seen.session
 	t.seen, changed = t.seen.then(s)
 	replace(t.looks, t.seen)
+	t.observed.Store(s)
 	if t.host != nil && (changed || s.Pane.Title != before.Pane.Title || s.Pane.Pin != before.Pane.Pin) {
 		replace(t.host.panes, s.Pane)
 	}
 	return changed
+}
+
+// showObserved returns once the view has the latest snapshot.
+func (t *tracker) showObserved() {
+	if latest := t.observed.Load(); latest == nil || latest == t.view.Load().session {
+		return
+	}
+	t.change(func(s *signals) {
+		select {
+		case s.look = <-t.looks:
+		default:
+		}
+	})
 }
 
 // replace puts a value in a mailbox of one that has a single sender.
