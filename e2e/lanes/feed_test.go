@@ -82,10 +82,15 @@ func TestFeedFollowsToANewConversation(t *testing.T) {
 		if command == "" {
 			command = "/clear"
 		}
-		s.Paste(s.slug, command)
-		s.AwaitScreen(s.slug, command)
-		s.Press(s.slug, "Enter")
+		tries := 0
 		s.await("the old conversation to go", func() bool {
+			// Codex records a turn's end before its screen takes commands again.
+			if strings.Count(s.Screen(s.slug), "is disabled while a task") == tries {
+				tries++
+				s.Paste(s.slug, command)
+				s.await("it in the composer", func() bool { return strings.Count(s.Screen(s.slug), command) >= tries })
+				s.Press(s.slug, "Enter")
+			}
 			return !strings.Contains(s.Screen(s.slug), "before") && rig.Decode[wire.Session](s.World, s.Must("probe", s.slug)).State == wire.Ready
 		})
 		s.say("after")
