@@ -160,8 +160,13 @@ func TestSubAgentsAskIsNeverHidden(t *testing.T) {
 func TestQuestions(t *testing.T) {
 	each(t, steeredKinds, func(s *session) {
 		if s.kind.name == codexLive.name {
+			s.await("its thread", func() bool { return strings.HasPrefix(s.variable("pane_title"), "Ready | ") })
 			s.Press(s.slug, "BTab")
 			s.AwaitScreen(s.slug, "Plan mode")
+			// Only a turn from the terminal shows that the server has heard of the mode too.
+			exits(s.t, s.RunStdin("SAY:planning", "prompt", s.slug), 0, "")
+			s.AwaitRow(s.slug, "assistant/text: planning")
+			s.settled()
 		}
 		s.send("QUESTION")
 		s.AwaitScreen(s.slug, "Like the sky")
