@@ -160,7 +160,7 @@ func TestSubAgentsAskIsNeverHidden(t *testing.T) {
 func TestQuestions(t *testing.T) {
 	each(t, steeredKinds, func(s *session) {
 		if s.kind.name == codexLive.name {
-			s.await("its thread", func() bool { return strings.HasPrefix(s.variable("pane_title"), "Ready | ") })
+			s.awaitThread()
 			s.Press(s.slug, "BTab")
 			s.AwaitScreen(s.slug, "Plan mode")
 			// Only a turn from the terminal shows that the server has heard of the mode too.

@@ -113,6 +113,7 @@ func TestCodexResumesAnOldThread(t *testing.T) {
 	old.Must("kill", old.slug)
 
 	s := old.another("b")
+	s.awaitThread()
 	s.Paste(s.slug, "/resume "+thread)
 	s.AwaitScreen(s.slug, thread)
 	s.Press(s.slug, "Enter")

@@ -86,6 +86,12 @@ func (s *session) variable(name string) string {
 	return s.Tmux("display-message", "-p", "-t", rig.Target(s.slug), "#{"+name+"}")
 }
 
+// awaitThread waits until codex takes commands, which is a moment after it takes prompts.
+func (s *session) awaitThread() {
+	s.t.Helper()
+	s.await("its thread", func() bool { return strings.HasPrefix(s.variable("pane_title"), "Ready | ") })
+}
+
 // forgetLastPrompt stands in for the seconds after which a turn is no longer
 // expected to begin.
 func (s *session) forgetLastPrompt() {
