@@ -2,7 +2,9 @@ package peer
 
 import (
 	"encoding/binary"
+	"errors"
 	"net/netip"
+	"os"
 	"syscall"
 )
 
@@ -38,10 +40,14 @@ func (e *endsRecord) end(addr [16]byte, port [2]byte) netip.AddrPort {
 	return netip.AddrPortFrom(ip, binary.BigEndian.Uint16(port[:]))
 }
 
+// soleUserKey is how a person vouches for every account, where none can be told apart.
+const soleUserKey = "SHED_SOLE_USER"
+
+var errHidden = errors.New("this system hides who owns its sockets; if nobody else has an account here, export " + soleUserKey + "=1 in ~/.zshenv")
+
 // findInTable returns the socket with these ends, or nil. The caller holds a
-// socket itself, so a table without any of uid's is one that the system hides
-// from us. Then nobody can be told apart, and all count as uid.
-func findInTable(table []byte, local, remote netip.AddrPort, uid int) *socket {
+// socket itself, so a table without any of uid's is one that the system hides.
+func findInTable(table []byte, local, remote netip.AddrPort, uid int) (*socket, error) {
 	var ends endsRecord
 	hidden := true
 	for len(table) >= 8 {
@@ -59,14 +65,18 @@ func findInTable(table []byte, local, remote netip.AddrPort, uid int) *socket {
 		// What is left of a closed socket is all zeros, which would pass for root.
 		if s.Type == syscall.SOCK_STREAM {
 			if ends.end(ends.Local, ends.LocalPort) == local && ends.end(ends.Remote, ends.RemotePort) == remote {
-				return &socket{uid: int(s.UID)}
+				return &socket{uid: int(s.UID)}, nil
 			}
 			hidden = hidden && int(s.UID) != uid
 		}
 		table = table[min(len(table), (length+7)&^7):]
 	}
-	if hidden {
-		return &socket{uid: uid}
+	switch {
+	case !hidden:
+		return nil, nil
+	case os.Getenv(soleUserKey) == "1":
+		return &socket{uid: uid}, nil
+	default:
+		return nil, errHidden
 	}
-	return nil
 }

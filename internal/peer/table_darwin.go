@@ -17,7 +17,7 @@ func findSocket(local, remote netip.AddrPort) (*socket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the table of sockets: %w", err)
 	}
-	return findInTable(table, local, remote, os.Geteuid()), nil
+	return findInTable(table, local, remote, os.Geteuid())
 }
 
 // findListener has nothing to add, since a socket that awaits accept already has

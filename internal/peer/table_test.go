@@ -2,6 +2,7 @@ package peer
 
 import (
 	"encoding/binary"
+	"errors"
 	"net/netip"
 	"slices"
 	"testing"
@@ -31,6 +32,7 @@ func macRecords(local, remote netip.AddrPort, uid int) []byte {
 
 func TestOwnersInTheTableOfMacOS(t *testing.T) {
 	const us, other = 501, 502
+	t.Setenv(soleUserKey, "1") // It counts for nothing while the table can be read.
 	at := netip.MustParseAddrPort
 	hub, hub6 := at("127.0.0.1:1029"), at("[::1]:1029")
 	header := append(binary.NativeEndian.AppendUint32(nil, 24), make([]byte, 20)...)
@@ -49,14 +51,27 @@ func TestOwnersInTheTableOfMacOS(t *testing.T) {
 		{table, at("127.0.0.1:50003"), hub, -1},
 		{table, at("127.0.0.2:50002"), hub, -1},
 		{table[:900], at("127.0.0.1:50002"), hub, -1},
-		{header, at("127.0.0.1:50002"), hub, us},
 	} {
 		got := -1
-		if found := findInTable(c.table, c.local, c.remote, us); found != nil {
+		found, err := findInTable(c.table, c.local, c.remote, us)
+		if found != nil {
 			got = found.uid
 		}
-		if got != c.want {
-			t.Errorf("in %d bytes, %v belongs to %d, want %d", len(c.table), c.local, got, c.want)
+		if got != c.want || err != nil {
+			t.Errorf("in %d bytes, %v belongs to %d (%v), want %d", len(c.table), c.local, got, err, c.want)
 		}
+	}
+}
+
+func TestAHiddenTablePassesNobodyUnlessTold(t *testing.T) {
+	const us = 501
+	client, hub := netip.MustParseAddrPort("127.0.0.1:50001"), netip.MustParseAddrPort("127.0.0.1:1029")
+	t.Setenv(soleUserKey, "")
+	if found, err := findInTable(nil, client, hub, us); found != nil || !errors.Is(err, errHidden) {
+		t.Errorf("by default: %v, %v", found, err)
+	}
+	t.Setenv(soleUserKey, "1")
+	if found, err := findInTable(nil, client, hub, us); found == nil || found.uid != us {
+		t.Errorf("for a sole user: %v, %v", found, err)
 	}
 }
