@@ -154,7 +154,7 @@ func TestCursorHooksAreMerged(t *testing.T) {
 	merged := w.read(path)
 	w.equal("version, their key, their entry, stop's entries and the events",
 		gjson.Get(merged, "[version,theirs,hooks.stop.0.timeout,hooks.stop.#,hooks.@keys.#]").Raw, "[1,true,5,2,11]")
-	w.contains(w.Must("doctor"), "nothing stands in their way")
+	w.contains(w.Must("doctor"), "nothing to change")
 
 	before, err := os.Stat(path)
 	w.check(err)

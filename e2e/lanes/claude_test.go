@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -60,7 +61,8 @@ func TestClaudeWithoutASubscription(t *testing.T) {
 	w := rig.New(t, rig.WithAgents(rig.Claude))
 	w.Must("create", "--slug", "rc")
 	w.AwaitSession("rc", "to need a login", func(info wire.Session) bool { return info.State == wire.NeedsAuth })
-	w.Must("create", "--slug", "broker", "--kind", "claude-broker")
+	exits(t, w.Run("create", "--slug", "broker", "--kind", "claude-broker"), 2, "--workdir")
+	w.Must("create", "--slug", "broker", "--kind", "claude-broker", "--workdir", w.Dir("project"))
 	w.AwaitSession("broker", "to be dead", func(info wire.Session) bool { return info.State == wire.Dead })
 	exits(t, w.Run("probe", "broker"), 0, "claude.ai")
 }
@@ -73,16 +75,53 @@ func TestClaudeStartUpDialogs(t *testing.T) {
 	s.Must("send", s.slug, "ASK:touch unasked", "--wait")
 	equal(t, "the command ran", s.made("unasked"), true)
 
-	// This directory was not preseeded, and the dialog opens on "No, exit".
-	w.StartSession("trust", w.GitDir("other"), "bash -lc 'claude --name trust'")
-	w.Tmux("set-environment", "-t", rig.Target("trust"), "SHED_RC_KIND", "claude-rc", ";", "set-environment", "-t", rig.Target("trust"), "SHED_RC_V", "2")
-	becomes := func(state wire.State) {
-		t.Helper()
-		s.await(string(state), func() bool { return rig.Decode[wire.Session](w, w.Must("probe", "trust")).State == state })
-	}
-	becomes(wire.NeedsTrust)
+	// The dialog opens on "No, exit".
+	byHand := s.claudeByHand("trust", w.GitDir("other"))
+	byHand.becomes(wire.NeedsTrust)
 	w.Must("accept-trust", "trust")
-	becomes(wire.Ready)
+	byHand.becomes(wire.Ready)
+}
+
+// claudeByHand starts claude as a person would, with nothing prepared.
+func (s *session) claudeByHand(slug, dir string) *session {
+	s.t.Helper()
+	s.StartSession(slug, dir, "bash -lc 'claude --name "+slug+"'")
+	s.Tmux("set-environment", "-t", rig.Target(slug), "SHED_RC_KIND", "claude-rc", ";", "set-environment", "-t", rig.Target(slug), "SHED_RC_V", "2")
+	return &session{s.World, s.t, claudeRC, slug, dir}
+}
+
+func (s *session) becomes(state wire.State) {
+	s.t.Helper()
+	s.await(string(state), func() bool { return rig.Decode[wire.Session](s.World, s.Must("probe", s.slug)).State == state })
+}
+
+func TestClaudeTrustsHomeForOneSession(t *testing.T) {
+	t.Parallel()
+	s := unstarted(t, claudeLive)
+	s.dir = s.Home
+	link := filepath.Join(s.Dir("links"), "home")
+	if err := os.Symlink(s.Home, link); err != nil {
+		t.Fatal(err)
+	}
+	s.Must("create", "--kind", s.kind.name, "--slug", s.slug, "--permission-mode", s.kind.mode)
+	s.becomes(wire.Ready)
+	s.ask("file")
+	s.Must("approve", s.slug)
+	s.awaitFile("file")
+	equal(t, "waited for, by a link", s.Create(s.kind.name, "b", "--workdir", link).State, wire.Ready)
+
+	s.claudeByHand("below", s.Dir("Downloads/unpacked")).becomes(wire.NeedsTrust)
+}
+
+func TestAHomeThatIsAlreadyTrusted(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t, rig.WithAgents(rig.Claude))
+	const warning = "trusts your home folder"
+	equal(t, "a warning at first", strings.Contains(w.Must("doctor"), warning), false)
+	config := filepath.Join(w.Home, ".claude.json")
+	w.WriteFile(config, fmt.Sprintf(`{"projects":{%q:{"hasTrustDialogAccepted":true}},%s`, w.Home, read(config)[1:]))
+	w.Must("create", "--kind", "claude-broker")
+	equal(t, "a warning", strings.Contains(w.Must("doctor"), warning), true)
 }
 
 func TestClaudeLiveLeavesSettingsAlone(t *testing.T) {

@@ -49,7 +49,7 @@ func preseeds(kind string) func(*disk) bool {
 }
 
 var sessionWrites = []write{
-	{"claude.json", ".claude.json", `{"mine": "` + long + `"}`, preseeds("claude-rc"), jsonWith(long, "hasTrustDialogAccepted")},
+	{"claude.json", ".claude.json", `{"mine": "` + long + `"}`, preseeds("claude-rc"), jsonWith(long, "hasCompletedOnboarding")},
 	{"hooks.json", ".cursor/hooks.json", `{"mine": "` + long + `"}`, preseeds("cursor"), jsonWith(long, "cursor-hook.sh")},
 	{"undelivered", "saved", "", func(d *disk) bool {
 		result := d.create(long, "--kind", "codex", "--prompt-stdin")

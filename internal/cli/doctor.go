@@ -19,7 +19,7 @@ func (a *app) doctor() *cobra.Command {
 	cmd := a.onSession(&cobra.Command{
 		Use:   "doctor [SLUG]",
 		Short: "Check this machine, or explain what is said of a session",
-		Long: `Check tmux, the agents, their hooks and the hub. The exit code is 1 if any has a fault.
+		Long: `Check tmux, the agents, their settings and the hub. The exit code is 1 if any has a fault.
 
 With a session, also say which signal gave its state and its activity, and which
 transcript is followed.`,

@@ -59,7 +59,7 @@ var ErrMidTurn = errors.New("the agent is in a turn, where an approval could tak
 
 // Checker is an agent that depends on files of the user's.
 type Checker interface {
-	// Check says what in them would keep the kind from working in full.
+	// Check says what in them is unsafe, or would keep the kind from working in full.
 	Check(Request) error
 }
 
@@ -118,7 +118,15 @@ type Command struct {
 	Env map[string]string
 	// Consented lists the start-up dialogs that the request has already answered.
 	Consented []DialogKind
+	// AsksForTrust means that a trust dialog is sure to open, so that create stays
+	// to accept it even when it was not asked to wait.
+	AsksForTrust bool
 }
+
+// Refusal is Launch's error for a request that the caller must change.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
 
 // Pane is a snapshot of a session.
 type Pane struct {

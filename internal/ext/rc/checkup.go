@@ -79,7 +79,7 @@ func (m *Machine) checkAgents(ctx context.Context) (findings []Finding) {
 	for _, kind := range kinds {
 		if agent, ok := kind.Agent.(lanes.Checker); ok && agents[kind.Agent.Program().Name].Installed {
 			err := agent.Check(lanes.Request{Home: m.Home, StateDir: m.StateDir, Getenv: os.Getenv})
-			findings = append(findings, finding(kind.Name+" hooks", "nothing stands in their way", Warning, err))
+			findings = append(findings, finding(kind.Name+" settings", "nothing to change", Warning, err))
 		}
 	}
 	return findings

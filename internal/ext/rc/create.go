@@ -54,6 +54,9 @@ func (m *Machine) Create(ctx context.Context, o Options) (*wire.Session, error) 
 		return nil, err
 	}
 	command, err := kind.Agent.Launch(request)
+	if refusal, ok := errors.AsType[lanes.Refusal](err); ok {
+		return nil, Errorf(ErrInvalid, "%v", refusal)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -82,10 +85,13 @@ func (m *Machine) Create(ctx context.Context, o Options) (*wire.Session, error) 
 
 	info := describeMetadata(tmux.Prefix+o.Slug, metadata)
 	info.State = wire.Starting
-	if !o.Wait && !o.hasKickoff() {
-		return &info, nil
+	if o.Wait || o.hasKickoff() {
+		return m.kickOff(ctx, info, command.Consented, o.Prompt, began)
 	}
-	return m.kickOff(ctx, info, command.Consented, o.Prompt, began)
+	if command.AsksForTrust {
+		m.passTrust(ctx, &info, began.Add(startPatience))
+	}
+	return &info, nil
 }
 
 func (o *Options) metadata(now time.Time) map[string]string {

@@ -100,6 +100,21 @@ func (m *Machine) awaitURL(ctx context.Context, s *Session, patience time.Durati
 	return s, err
 }
 
+// passTrust stays with a new session until its trust dialog is behind it.
+func (m *Machine) passTrust(ctx context.Context, info *wire.Session, deadline time.Time) {
+	_, shown, err := m.await(ctx, info, time.Until(deadline), func(s *Session) bool {
+		return s.Reading.Dialog != nil || s.Info.State != wire.Starting
+	})
+	if shown {
+		err = m.AcceptTrust(ctx, info.Slug)
+	} else if err == nil {
+		err = errors.New("the agent is slow to start")
+	}
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		m.Warn("%v; if it stops in needs-trust, run: shed-ext-rc accept-trust %s", err, info.Slug)
+	}
+}
+
 // AcceptTrust answers yes to a trust dialog, and does nothing if none is up.
 func (m *Machine) AcceptTrust(ctx context.Context, slug string) error {
 	return m.accept(ctx, slug, lanes.Trust)

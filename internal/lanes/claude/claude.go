@@ -54,11 +54,14 @@ func (RemoteControl) Launch(r lanes.Request) (lanes.Command, error) {
 
 // Launch implements lanes.Agent.
 func (Broker) Launch(r lanes.Request) (lanes.Command, error) {
+	if asksForTrust(r) {
+		return lanes.Command{}, lanes.Refusal("claude-broker cannot work in your home folder, which claude does not trust for good; give a project's folder with --workdir")
+	}
 	return command(r, slices.Concat([]string{"remote-control", "--name", r.Name}, posture(r.Mode), []string{"--spawn", "same-dir"})), nil
 }
 
 func command(r lanes.Request, args []string) lanes.Command {
-	c := lanes.Command{Argv: append([]string{"claude"}, args...)}
+	c := lanes.Command{Argv: append([]string{"claude"}, args...), AsksForTrust: asksForTrust(r)}
 	if slices.Contains(posture(r.Mode), modeBypass) {
 		c.Consented = []lanes.DialogKind{lanes.Bypass}
 	}

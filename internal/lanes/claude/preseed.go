@@ -22,29 +22,16 @@ const (
 	lockRetry = 5 * time.Millisecond
 )
 
-// Preseed implements lanes.Preseeder. It trusts the working directory and marks
-// as seen the first-run screens that would stop an unattended session.
+// Preseed implements lanes.Preseeder. It marks as seen the first-run screens that
+// would stop an unattended session, and trusts any working directory but home.
 func (base) Preseed(ctx context.Context, r lanes.Request) error {
-	dir := cmp.Or(r.Getenv(configDirKey), r.Home)
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(r.Workdir, dir)
-	}
-	path := filepath.Join(dir, ".claude.json")
+	path := configPath(r)
 	unlock, err := lockAsClaudeDoes(ctx, path+".lock")
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	return userfile.EditJSON(ctx, path, func(config userfile.Object) error {
-		projects, err := config.Object("projects")
-		if err != nil {
-			return err
-		}
-		project, err := projects.Object(r.Workdir)
-		if err != nil {
-			return err
-		}
-		project.Set("hasTrustDialogAccepted", true)
 		for _, seen := range []string{"hasCompletedOnboarding", "hasSeenAutoModeEntryWarning", "hasSeenAutoDefaultNudge"} {
 			config.Set(seen, true)
 		}
@@ -55,8 +42,28 @@ func (base) Preseed(ctx context.Context, r lanes.Request) error {
 		if config.Get("fullscreenUpsellSeenCount", &upsells); upsells < upsellFloor {
 			config.Set("fullscreenUpsellSeenCount", upsellFloor)
 		}
+		if worksInHome(r) {
+			return nil
+		}
+		projects, err := config.Object("projects")
+		if err != nil {
+			return err
+		}
+		project, err := projects.Object(r.Workdir)
+		if err != nil {
+			return err
+		}
+		project.Set(trustKey, true)
 		return nil
 	})
+}
+
+func configPath(r lanes.Request) string {
+	dir := cmp.Or(r.Getenv(configDirKey), r.Home)
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(r.Workdir, dir)
+	}
+	return filepath.Join(dir, ".claude.json")
 }
 
 // lockAsClaudeDoes takes the directory that a running claude makes while it
