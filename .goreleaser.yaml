@@ -30,6 +30,7 @@ snapshot:
 archives:
   - files:
       - README.md
+      - CHANGELOG.md
       - LICENSE
       - docs/*
       - {src: .tools/completions/*, dst: completions, strip_parent: true}
@@ -49,6 +50,7 @@ nfpms:
       - {src: .tools/completions/shed-ext-rc.fish, dst: /usr/share/fish/vendor_completions.d/shed-ext-rc.fish}
       - {src: LICENSE, dst: /usr/share/doc/shed-ext-rc/copyright}
       - {src: README.md, dst: /usr/share/doc/shed-ext-rc/README.md}
+      - {src: CHANGELOG.md, dst: /usr/share/doc/shed-ext-rc/CHANGELOG.md}
       - {src: docs/, dst: /usr/share/doc/shed-ext-rc/docs}
 
 checksum:

@@ -271,6 +271,7 @@ func TestLimitsOfShunt(t *testing.T) {
 	file := far.WriteFile("file", "old"+filler(997))
 	w.Setenv("SHUNT_EDIT_MAX_BYTES", "999")
 	w.exits(shunt("edit", "@web", file, "old", "bad"), 1, "raise SHUNT_EDIT_MAX_BYTES")
+	w.exits(w.Exec(`{"old": "old", "new": "`+filler(2000)+`"}`, "shunt", "edit", "@web", file, "--stdin"), 1, "stdin is over the limit of 1998")
 	w.Setenv("SHUNT_EDIT_MAX_BYTES", "1000")
 	w.succeeded(shunt("edit", "@web", file, "old", "new"))
 	w.require(read(file) == "new"+filler(997), "the file has %.20q", read(file))

@@ -35,7 +35,7 @@ func readPrompt(w http.ResponseWriter, r *http.Request, limit int64) (string, er
 
 func checkPrompt(prompt string) (string, error) {
 	if len(prompt) > text.MaxPrompt {
-		return "", wire.TooLarge.Errorf("text is over the limit of 1 MiB; put the bulk in a file and tell the agent where it is")
+		return "", wire.TooLarge.Errorf("cannot send the prompt: %v", text.ErrTooLong)
 	}
 	prompt, err := rc.CheckPrompt(prompt)
 	if err != nil {

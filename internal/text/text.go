@@ -34,6 +34,9 @@ const (
 // ErrNotUTF8 reports text in another encoding.
 var ErrNotUTF8 = errors.New("it is not UTF-8 text; save it as UTF-8 and try again")
 
+// ErrTooLong reports text past MaxPrompt.
+var ErrTooLong = errors.New("it is over the limit of 1 MiB; put the bulk in a file and tell the agent where it is")
+
 // Newlines turns CRLF and lone CR into LF.
 func Newlines(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")

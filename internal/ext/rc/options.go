@@ -97,7 +97,7 @@ func (o *Options) checkKickoff(kind *Kind) (err error) {
 		return Errorf(ErrInvalid, "%s takes no prompt or plan; open its URL instead", kind.Name)
 	case o.Plan == nil:
 	case len(o.Plan) > text.MaxPrompt:
-		return tooLong("plan")
+		return Errorf(ErrInvalid, "cannot use the plan: %v", text.ErrTooLong)
 	case !utf8.Valid(o.Plan) || slices.Contains(o.Plan, 0):
 		return Errorf(ErrInvalid, "cannot use the plan: %v", text.ErrNotUTF8)
 	case text.Blank(text.WithoutBOM(string(o.Plan))):
@@ -116,7 +116,7 @@ func (o *Options) checkKickoff(kind *Kind) (err error) {
 // CheckPrompt returns a prompt as it will be sent, or says why it will not be.
 func CheckPrompt(prompt string) (string, error) {
 	if len(prompt) > text.MaxPrompt {
-		return "", tooLong("prompt")
+		return "", Errorf(ErrInvalid, "cannot send the prompt: %v", text.ErrTooLong)
 	}
 	prompt, err := text.Prompt(prompt)
 	if err != nil {
@@ -126,8 +126,4 @@ func CheckPrompt(prompt string) (string, error) {
 		return "", Errorf(ErrInvalid, "the prompt is empty; give some text")
 	}
 	return prompt, nil
-}
-
-func tooLong(what string) error {
-	return Errorf(ErrInvalid, "the %s is over the limit of 1 MiB; put the bulk in a file and tell the agent where it is", what)
 }

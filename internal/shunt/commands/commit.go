@@ -52,8 +52,10 @@ func (a *app) push(ctx context.Context, local string, from origin) (verdict stri
 	if err != nil {
 		return "SKIP", err
 	}
-	if info, err := os.Stat(local); err == nil && info.Size() > files.Limit() {
-		return "ERROR", files.TooLarge(info.Size())
+	if info, err := os.Stat(local); err == nil {
+		if err := files.CheckSize(info.Size()); err != nil {
+			return "ERROR", err
+		}
 	}
 	data, err := os.ReadFile(local)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -78,21 +79,36 @@ func loneSurrogate(payload []byte) bool {
 	return slices.ContainsFunc(escapes, func(escape []byte) bool { return len(escape) == len(`\ud800`) })
 }
 
+func decodeEdit(stdin io.Reader, request *editRequest) error {
+	limit, err := files.Limit()
+	if err != nil {
+		return err
+	}
+	most := 2 * min(limit, math.MaxInt64/4) // an old text and a new one
+	payload, err := io.ReadAll(io.LimitReader(stdin, most+1))
+	switch {
+	case err != nil:
+	case int64(len(payload)) > most:
+		return fmt.Errorf("stdin is over the limit of %d bytes; use `shunt cp`, or raise %s", most, files.LimitKey)
+	case !utf8.Valid(payload) || loneSurrogate(payload):
+		err = errors.New("it is not UTF-8; for other encodings, use checkout and commit")
+	default:
+		err = json.Unmarshal([]byte(text.WithoutBOM(string(payload))), request)
+	}
+	if err != nil {
+		return fmt.Errorf(`stdin must be JSON such as {"old": "a", "new": "b"}: %w`, err)
+	}
+	return nil
+}
+
 // readEdit takes OLD and NEW by their place, so that either may start with a hyphen.
 func (a *app) readEdit(args []string) (editRequest, error) {
 	request, options := editRequest{Expected: 1}, args
 	fromStdin := slices.Contains(args, "--stdin") && !slices.ContainsFunc(args, func(arg string) bool { return arg != "--stdin" && arg != "--dry-run" })
 	if fromStdin {
 		flag(&options, "--stdin")
-		payload, err := io.ReadAll(io.LimitReader(a.stdin, 2*files.Limit()))
-		if err == nil && (!utf8.Valid(payload) || loneSurrogate(payload)) {
-			err = errors.New("it is not UTF-8; for other encodings, use checkout and commit")
-		}
-		if err == nil {
-			err = json.Unmarshal([]byte(text.WithoutBOM(string(payload))), &request)
-		}
-		if err != nil {
-			return request, fmt.Errorf(`stdin must be JSON such as {"old": "a", "new": "b"}: %w`, err)
+		if err := decodeEdit(a.stdin, &request); err != nil {
+			return request, err
 		}
 	} else if len(args) >= 2 {
 		if slices.ContainsFunc(args[:2], regexp.MustCompile(`^--(dry-run|stdin|expected(=.*)?)$`).MatchString) {

@@ -50,11 +50,12 @@ func (a *app) bg(ctx context.Context, args []string) error {
 	if strings.HasPrefix(args[0], "-") {
 		return errForms
 	}
-	if err := channel.CheckCommand(commandLine(args)); err != nil {
+	command, err := commandLine(args)
+	if err != nil {
 		return err
 	}
-	a.record(h, "bg", commandLine(args))
-	if _, err := h.startJob(ctx, "shunt-"+label, commandLine(args), ""); err != nil {
+	a.record(h, "bg", command)
+	if _, err := h.startJob(ctx, "shunt-"+label, command, ""); err != nil {
 		return err
 	}
 	a.printf("JOB=shunt-%s\n", label)

@@ -17,11 +17,12 @@ import (
 var sessionScript string
 
 // commandLine leaves one argument as it is, and keeps several as the words they are.
-func commandLine(words []string) string {
-	if len(words) == 1 {
-		return words[0]
+func commandLine(words []string) (string, error) {
+	command := words[0]
+	if len(words) > 1 {
+		command = shellescape.QuoteCommand(words)
 	}
-	return shellescape.QuoteCommand(words)
+	return command, channel.CheckCommand(command)
 }
 
 func (a *app) run(ctx context.Context, args []string) error {
@@ -32,11 +33,12 @@ func (a *app) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := channel.CheckCommand(commandLine(args[1:])); err != nil {
+	command, err := commandLine(args[1:])
+	if err != nil {
 		return err
 	}
-	a.record(h, "run", commandLine(args[1:]))
-	return a.bash(ctx, h, " "+commandLine(args[1:])) // the space keeps it from being an option
+	a.record(h, "run", command)
+	return a.bash(ctx, h, " "+command) // the space keeps it from being an option
 }
 
 func (a *app) bash(ctx context.Context, h host, args ...string) error {

@@ -44,24 +44,26 @@ const (
 	maxExcerpt = 1 << 20
 )
 
-// Limit is the size of the largest file that is fetched or written. Neither is
-// done if the variable makes no sense.
-func Limit() int64 {
-	limit, _ := readLimit()
-	return limit
-}
-
-func readLimit() (int64, error) {
+// Limit is the size of the largest file that is fetched or written.
+func Limit() (int64, error) {
 	limit, err := strconv.ParseInt(cmp.Or(os.Getenv(LimitKey), strconv.Itoa(defaultLimit)), 10, 64)
 	if err != nil || limit <= 0 {
-		return defaultLimit, fmt.Errorf("%s must be a number of bytes, not %q", LimitKey, os.Getenv(LimitKey))
+		return 0, fmt.Errorf("%s must be a number of bytes, not %q", LimitKey, os.Getenv(LimitKey))
 	}
 	return limit, nil
 }
 
-// TooLarge is the error for a file past the Limit.
-func TooLarge(size any) error {
-	return fmt.Errorf("the file has %v bytes, over the limit of %d; use `shunt cp`, or raise %s", size, Limit(), LimitKey)
+// CheckSize refuses a file past the Limit.
+func CheckSize(size int64) error {
+	limit, err := Limit()
+	if err == nil && size > limit {
+		return tooLarge(size, limit)
+	}
+	return err
+}
+
+func tooLarge(size any, limit int64) error {
+	return fmt.Errorf("the file has %v bytes, over the limit of %d; use `shunt cp`, or raise %s", size, limit, LimitKey)
 }
 
 // File is a file at one moment.
@@ -102,7 +104,7 @@ func Identify(ctx context.Context, c *channel.Channel, path string) (*File, erro
 // fetch may return, of a large file, only the lines that hold a text and some
 // lines around them.
 func fetch(ctx context.Context, c *channel.Channel, path string, line []byte, around int, progress io.Writer) (*File, error) {
-	limit, err := readLimit()
+	limit, err := Limit()
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +118,7 @@ func fetch(ctx context.Context, c *channel.Channel, path string, line []byte, ar
 	}
 	_, err = c.Output(ctx, request)
 	if failure, ok := errors.AsType[*channel.ExitError](err); ok && failure.Status == exitTooLarge {
-		return nil, TooLarge(failure.Said)
+		return nil, tooLarge(failure.Said, limit)
 	}
 	if err != nil {
 		return nil, err

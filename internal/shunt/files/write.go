@@ -66,9 +66,8 @@ var ErrNotWritten = fmt.Errorf("%w before the write landed; the file is unchange
 
 // send sends the write, once.
 func (w Write) send(ctx context.Context, c *channel.Channel) (Written, error) {
-	limit, err := readLimit()
-	if size := max(len(w.Data), w.size); err != nil || int64(size) > limit {
-		return Written{}, cmp.Or(err, TooLarge(size))
+	if err := CheckSize(int64(max(len(w.Data), w.size))); err != nil {
+		return Written{}, err
 	}
 	sum := Sum(w.Data)
 	lost := &UnsettledError{path: w.Path, temp: ".shunt-" + rand.Text()[:12], base: w.Base}
