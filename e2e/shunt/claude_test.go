@@ -49,12 +49,34 @@ func TestInTheRealClaude(t *testing.T) {
 	p.contains(p.claudeRuns("touch forbidden"), "denied")
 	p.contains(p.claudeRuns("shunt exec --session=x -- web 'touch smuggled'"), "only the hook")
 	p.denyWhatClaudeAsks("touch unapproved")
+	p.denyWhatClaudeAsks("cat .ssh/key")
 
 	p.near.Must("send", "a", "SPAWN:look around", "--wait")
 	p.await("the sub-agent to be told", func() bool {
 		return slices.ContainsFunc(p.near.Model.Prompts(), func(prompt string) bool { return strings.HasPrefix(prompt, "look around\n\n[shunt]") })
 	})
 	p.equal("made anywhere", append(names(p.far.Home), names(p.near.Home+"/project")...), []string{"sub"})
+}
+
+func TestNothingRunsHereAfterAClearOrWithoutShunt(t *testing.T) {
+	p := claudeWithShunt(t, "default")
+	startAfresh := func() {
+		p.near.Must("send", "a", "/clear")
+		p.await("the conversation to go", func() bool { return !strings.Contains(p.near.Screen("a"), "RUN:") })
+		p.near.Must("wait", "a")
+	}
+	startAfresh()
+	p.contains(p.claudeRuns("mkdir first"), "nothing was run", "run @web to go on there")
+	p.contains(p.claudeRuns("mkdir second"), "nothing was run")
+	p.claudeRuns("@local")
+	p.claudeRuns("mkdir here")
+	startAfresh()
+	p.claudeRuns("mkdir also")
+
+	p.equal("warnings", strings.Count(p.claudeRuns("@web"), "WARNING"), 0)
+	p.near.Install("shunt", "/missing")
+	p.contains(p.claudeRuns("mkdir third"), "not found")
+	p.equal("made anywhere", append(names(p.far.Home), names(p.near.Home+"/project")...), []string{"also", "here"})
 }
 
 func TestClaudeAsksWhereItsModeCannotJudge(t *testing.T) {

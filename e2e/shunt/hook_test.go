@@ -134,6 +134,7 @@ func TestFormsOfReply(t *testing.T) {
 	p := newPair(t)
 	p.near.WriteFile(configFile, "[hosts]\nweb = 'far'\ndb = { target = 'far', control_master = false }\n")
 	p.near.WriteFile(".claude/settings.json", `{"hooks":{"PreToolUse":[{"matcher":"Bash|Agent","hooks":[{"command":"shunt hook"}]}]}}`)
+	p.prints("@web", "hook || exit 2")
 	p.prints("@web", "leaves out Monitor")
 
 	answer := p.hook("Monitor", result{"command": "tail -f x", "timeout": 600000})
@@ -142,6 +143,9 @@ func TestFormsOfReply(t *testing.T) {
 	}))
 	for mode, want := range map[string]string{"default": "", "bypassPermissions": "", "acceptEdits": "ask", "auto": "ask"} {
 		p.equal("in "+mode, p.hook("Bash", result{"command": "ls"}, "permission_mode", mode).Get("permissionDecision").Str, want)
+	}
+	for mode, want := range map[string]string{"default": "ask", "plan": "ask", "dontAsk": "deny", "bypassPermissions": ""} {
+		p.equal("a dotfile in "+mode, p.hook("Bash", result{"command": "cat .netrc"}, "permission_mode", mode).Get("permissionDecision").Str, want)
 	}
 	p.equal("another session", p.hook("Bash", result{"command": "ls"}, "session_id", "s2").Exists(), false)
 

@@ -20,7 +20,7 @@ func TestInstallAndHosts(t *testing.T) {
 
 	p.near.WriteFile(".config/shunt/hosts", "# older\r\nold ssh far key=~/k\r\n\r\nother daemon x:1\r\n")
 	p.exits(p.shunt("hosts"), 0, "skipped 1 line")
-	p.contains(p.must("install", "far"), `"command": "shunt hook"`, "Monitor", "Bash(shunt exec *)", "far answers")
+	p.contains(p.must("install", "far"), `"command": "shunt hook || exit 2"`, "Monitor", "Bash(shunt exec *)", "far answers")
 	p.equal("hosts", p.must("hosts"), "# "+path+"\nfar          far\nold          far  key="+p.near.Home+"/k\n")
 	p.exits(p.shunt("run", "@nope", "true"), 2, "unknown host: nope (known: far, old)")
 

@@ -2,6 +2,8 @@
 // A process that cannot be read, for whatever reason, counts as gone.
 package proc
 
+import "fmt"
+
 // A process is one row of the process table.
 type process struct {
 	id
@@ -19,6 +21,14 @@ type id struct {
 func Alive(pid int) bool {
 	_, ok := live(pid)
 	return ok
+}
+
+// Identity names a running process as no other will be named, or is empty.
+func Identity(pid int) string {
+	if p, ok := live(pid); ok {
+		return fmt.Sprintf("%d-%d", p.pid, p.start)
+	}
+	return ""
 }
 
 // Tree returns pid and its live descendants, parents first, or nil if pid is

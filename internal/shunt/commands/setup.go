@@ -102,7 +102,7 @@ func (a *app) install(ctx context.Context, args []string) error {
 		return exit{exitUsage, err}
 	}
 	self := shellescape.Quote(hook.Self())
-	a.printf("registered %s -> %s in %s\n"+hookSettings, h.alias, h.Destination, path, hook.Matcher(), self+" hook", "Bash("+self+" "+hook.ExecCommand+" *)")
+	a.printf("registered %s -> %s in %s\n"+hookSettings, h.alias, h.Destination, path, hook.Matcher(), hook.Command(), "Bash("+self+" "+hook.ExecCommand+" *)")
 	if h, err = a.resolve("@" + h.alias); err != nil {
 		return err
 	}

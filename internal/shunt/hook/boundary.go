@@ -19,12 +19,13 @@ func (c *call) warnOfLocalDisk(s state) reply {
 
 // tellAgent warns the parent and, in its prompt, the child. It gives no decision:
 // a note is not a pass.
-func (c *call) tellAgent(alias string) reply {
+func (c *call) tellAgent(s state) reply {
+	alias := s.routing()
 	switch alias {
 	case local:
 		return reply{}
 	case unknown: // the child learns of it from its first command
-		return reply{Context: "[shunt] this agent's bash will be refused: " + unreadable}
+		return reply{Context: "[shunt] this agent's bash will be refused: " + s.whyUnknown()}
 	}
 	warning := reply{Context: "[shunt] this agent inherits the routing: its bash runs on " + alias + ", while its file tools use the LOCAL disk."}
 	prompt, ok := c.text("prompt")

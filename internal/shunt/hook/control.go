@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -31,7 +32,7 @@ func (c *call) control(s state, command string) reply {
 	case command == "@status" && routing == local:
 		return c.say("LOCAL")
 	case command == "@status" && routing == unknown:
-		return c.say("UNKNOWN - %s", unreadable)
+		return c.say("UNKNOWN - %s", s.whyUnknown())
 	case command == "@status":
 		return c.say("REMOTE -> %s", routing)
 	case command == local:
@@ -95,6 +96,9 @@ func (c *call) checkSettings() (warnings string) {
 		for _, entry := range settings.Hooks.PreToolUse {
 			if regexp.MustCompile(`shunt\W* hook`).Match(entry.Hooks) {
 				matchers, where = append(matchers, entry.Matcher), path
+				if !bytes.Contains(entry.Hooks, []byte("exit 2")) {
+					warnings += "\n[shunt] WARNING: if shunt cannot start, commands would run LOCALLY. Make the hook's command in " + path + ": " + Command()
+				}
 			} else if regexp.MustCompile(`shunt.*pretool\.py`).Match(entry.Hooks) {
 				warnings += "\n[shunt] WARNING: " + path + " still runs pretool.py, which skips your permission rules; remove that entry."
 			}

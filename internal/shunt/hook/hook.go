@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"shed-ext-rc/internal/shunt/config"
+	"al.essio.dev/pkg/shellescape"
 )
 
 var (
@@ -33,6 +33,9 @@ func Matcher() string {
 	return strings.Join(slices.Concat(shellTools, []string{agentTool}, localDiskTools), "|")
 }
 
+// Command is what claude is to run. It blocks the call if shunt is missing or killed.
+func Command() string { return shellescape.Quote(Self()) + " hook || exit 2" }
+
 // call is the hook's input.
 type call struct {
 	Session string                     `json:"session_id"`
@@ -43,7 +46,8 @@ type call struct {
 }
 
 func (c *call) text(field string) (value string, ok bool) {
-	return value, json.Unmarshal(c.Input[field], &value) == nil
+	err := json.Unmarshal(c.Input[field], &value)
+	return value, err == nil
 }
 
 // with returns the whole input with one field changed, since a reply replaces it.
@@ -101,14 +105,14 @@ func (c *call) answer(stdin io.Reader) (_ reply, err error) {
 	if c.Tool == "" || !regexp.MustCompile(`^[\w.-]+$`).MatchString(c.Session) {
 		return reply{}, errors.New("the hook's input lacks a tool_name, or a usable session_id")
 	}
-	s := state{dir: config.Dir(), session: c.Session}
+	s := stateOf(c.Session)
 	switch {
 	case slices.Contains(routedTools, c.Tool):
 		return c.route(s)
 	case slices.Contains(shellTools, c.Tool) && s.routing() != local:
 		return reply{}, fmt.Errorf("%s cannot be routed, and would run on the local machine; use Bash, or @local first", c.Tool)
 	case c.Tool == agentTool:
-		return c.tellAgent(s.routing()), nil
+		return c.tellAgent(s), nil
 	case slices.Contains(localDiskTools, c.Tool):
 		return c.warnOfLocalDisk(s), nil
 	default:

@@ -22,8 +22,6 @@ const (
 	maxCommand = 60_000
 )
 
-const unreadable = "this session's routing file names no host, so where a command belongs is unknown; run @local, or @<alias>"
-
 // say takes the command away, and has a sentence printed in its place.
 func (c *call) say(format string, args ...any) reply {
 	return reply{Decision: "allow", Input: c.with("command", "echo "+shellescape.Quote("[shunt] "+fmt.Sprintf(format, args...)))}
@@ -53,11 +51,11 @@ func (c *call) route(s state) (reply, error) {
 		return c.say("nothing was run: shunt runs HERE and the rest of that line would too, while the session is routed away. " +
 			"Give shunt a command of its own, with no ; & | [ or $(...) outside quotes"), nil
 	case routing == unknown:
-		return c.say("nothing was run: %s", unreadable), nil
+		return c.say("nothing was run: %s", s.whyUnknown()), nil
 	case strings.Contains(command, "\x00") || len(command)+12*strings.Count(command, "'") > maxCommand:
 		return c.say("nothing was run: a routed command may have about %d bytes, a single quote counting as 13, and no NUL; write it to a file, and `shunt cp` that", maxCommand), nil
 	}
-	return c.rewrite(s, routing, command, line.irreversible), nil
+	return c.rewrite(s, routing, command, line), nil
 }
 
 func (s state) remindOfLocal() reply {
@@ -69,7 +67,7 @@ func (s state) remindOfLocal() reply {
 
 // rewrite gives no decision, and leaves the original after the exit, where it
 // never runs but the user's permission rules still see it.
-func (c *call) rewrite(s state, alias, command, irreversible string) reply {
+func (c *call) rewrite(s state, alias, command string, l line) reply {
 	settings, err := config.Load(s.dir)
 	if err == nil {
 		_, err = settings.Host(alias)
@@ -87,21 +85,35 @@ func (c *call) rewrite(s state, alias, command, irreversible string) reply {
 			words = append(words, "--sweep")
 		}
 	}
-	if irreversible != "" {
-		notes = append(notes, fmt.Sprintf("[shunt] `%s` cannot be undone, and this runs on %s, not on the local machine.", irreversible, alias))
+	if l.irreversible != "" {
+		notes = append(notes, fmt.Sprintf("[shunt] `%s` cannot be undone, and this runs on %s, not on the local machine.", l.irreversible, alias))
 	}
 	if s.read(activeFile) != alias {
 		s.mark(activeFile, alias)
 	}
+	s.markCurrent()
 	audit.Append(s.dir, settings, s.session, alias, command)
 
 	rewritten := marker + "\n" + shellescape.QuoteCommand(append(words, "--", alias, command)) + "; exit\n" + command
 	answer := reply{Input: c.with("command", rewritten), Context: strings.Join(notes, "\n")}
-	// These modes let a command through for what it would do to local paths.
-	if c.Mode == "acceptEdits" || c.Mode == "auto" {
-		answer.Decision, answer.Reason = "ask", "This runs on "+alias+", where "+c.Mode+" mode cannot judge it."
-	}
+	answer.Decision, answer.Reason = c.judge(alias, l)
 	return answer
+}
+
+// judge steps in where claude would let a command through for what it would do to
+// the project, while on the host it may start in the login directory.
+func (c *call) judge(alias string, l line) (decision, reason string) {
+	switch {
+	case c.Mode == "acceptEdits", c.Mode == "auto":
+		return "ask", "This runs on " + alias + ", where " + c.Mode + " mode cannot judge it."
+	case c.Mode == "bypassPermissions", !l.reachesDotfiles:
+		return "", ""
+	case c.Mode == "dontAsk":
+		decision = "deny"
+	default:
+		decision = "ask"
+	}
+	return decision, "This may read hidden files in the login directory of " + alias + ". Rules for paths can judge it only by a full path."
 }
 
 // Self is our plain name if that finds us, since permission rules go by it.

@@ -19,6 +19,8 @@ type line struct {
 	isOneShuntCall bool
 	// irreversible names its first step that cannot be undone.
 	irreversible string
+	// reachesDotfiles means that it may read those of its directory, where a login keeps its secrets.
+	reachesDotfiles bool
 }
 
 func parse(command string) (l line) {
@@ -37,6 +39,7 @@ func parse(command string) (l line) {
 			runsMore = runsMore || slices.ContainsFunc(node.Args, maySubscript)
 		case *syntax.Redirect:
 			runsMore = runsMore || maySubscript(node.Word) || node.N != nil && strings.HasPrefix(node.N.Value, "{")
+			l.reachesDotfiles = l.reachesDotfiles || node.Op == syntax.RdrIn && isHidden(literals([]*syntax.Word{node.Word})[0])
 			if l.irreversible == "" && truncates(node) {
 				l.irreversible = ">"
 			}
@@ -59,6 +62,7 @@ func (l *line) see(words []string) {
 	}
 	if words = pastWrappers(words); len(words) > 0 {
 		l.callsShunt, l.irreversible = l.callsShunt || isUs(words[0]), cmp.Or(l.irreversible, irreversible(words))
+		l.reachesDotfiles = l.reachesDotfiles || slices.ContainsFunc(words[1:], isHidden) || searchesDotfiles(words)
 	}
 }
 
