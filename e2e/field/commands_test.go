@@ -180,6 +180,16 @@ func TestSlowNotifyProgramDelaysNothing(t *testing.T) {
 	}
 }
 
+func TestANoticeOutlastsItsHub(t *testing.T) {
+	w := newWorld(t, "codex")
+	w.WriteFile(".config/shed-rc/notify", "#!/bin/sh\necho begun > \"$HOME/notices\"\nsleep 4\necho sent >> \"$HOME/notices\"\n")
+	w.Create("codex", "a")
+	w.Must("send", "a", "one")
+	w.awaitFile("notices", "begun")
+	w.Must("serve", "--stop")
+	w.awaitFile("notices", "sent")
+}
+
 func TestShellRepliesPastTheUsual(t *testing.T) {
 	w := newWorld(t)
 	w.shell("a")

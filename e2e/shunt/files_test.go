@@ -56,7 +56,7 @@ func TestReadAndEdit(t *testing.T) {
 		for _, text := range []string{"\xe9", `\ud83d`} {
 			p.exits(p.near.Exec(`{"old":"end","new":"`+text+`"}`, "shunt", "edit", "@web", "link", "--stdin"), 1, "not UTF-8")
 		}
-		for _, bad := range []result{{"old": "", "new": "x"}, {"old": "a"}, {"old": 1, "new": "x"}, {"old": "a", "new": "b", "expected": "1"}} {
+		for _, bad := range []result{{"old": "", "new": "x"}, {"old": "a"}, {"old": 1, "new": "x"}, {"old": "a", "new": "b", "expected": "1"}, {"old": "end", "new": "b", "dryRun": true}} {
 			p.equal("a bad request", p.edit(1, "link", bad)["status"], "error")
 		}
 		p.exits(p.shunt("edit", "@web", ".", "a", "b"), 1, "not a regular file")

@@ -207,6 +207,7 @@ func TestHostsAndSettings(t *testing.T) {
 	p.far.WriteFile("work/bob's/9.30\u202fpm.txt", "old")
 	p.contains(c.text("edit", result{"path": "bob's/9.30 pm.txt", "edits": edits("old", "new")}), "Successfully")
 	p.contains(c.text("read", result{"path": "it's not"}), "!", "it's not: No such file")
+	p.contains(c.text("write", result{"path": "file://" + p.far.Home + "/work/a#1", "content": "x"}), "give a plain path")
 	p.equal("a URL", c.text("read", result{"path": "file://" + p.far.Home + "/work/a%20b"}), "there")
 	for _, host := range []string{"-oProxyCommand=id", "far:22", "a b", "$(id)", "@far"} {
 		p.contains(c.text("bash", result{"host": host, "command": "touch ran"}), "!", "is not a host")
@@ -248,6 +249,8 @@ func TestImagesAndLargeFiles(t *testing.T) {
 		about, format, err := image.DecodeConfig(bytes.NewReader(shown.Data))
 		p.check(err)
 		p.equal("the image", []string{fmt.Sprint(format, " ", about.Width), shown.MIMEType}, []string{want, "image/" + format})
+		p.far.WriteFile("picture", encoded.String()[:50])
+		p.contains(c.text("read", result{"path": "picture"}), "damaged image")
 	}
 	p.must("run", "@web", "seq 9000000 >big")
 	before := p.ssh.Received()
@@ -314,7 +317,7 @@ func TestFiftyEditsThroughDifferentLinks(t *testing.T) {
 	}
 }
 
-func TestMutationsSentTogetherKeepTheirOrder(t *testing.T) {
+func TestCallsSentTogetherKeepTheirOrder(t *testing.T) {
 	p := newPair(t)
 	server, err := (&mcp.CommandTransport{Command: p.near.Command("shunt", "mcp", "--ssh-host", "web")}).Connect(t.Context())
 	p.check(err)
@@ -334,9 +337,13 @@ func TestMutationsSentTogetherKeepTheirOrder(t *testing.T) {
 	for n := range 10 {
 		send("tools/call", result{"name": "edit", "arguments": result{"path": "f", "edits": edits(fmt.Sprint(n), fmt.Sprint(n+1))}})
 	}
+	send("tools/call", result{"name": "read", "arguments": result{"path": "f"}})
 	for range sent {
-		_, err := server.Read(t.Context())
+		message, err := server.Read(t.Context())
 		p.check(err)
+		if reply := message.(*jsonrpc.Response); reply.ID.Raw() == int64(sent) {
+			p.contains(string(reply.Result), `"text":"10"`)
+		}
 	}
 	p.equal("the file", p.remote("f"), "10")
 }

@@ -309,6 +309,7 @@ func TestLimitsOfTools(t *testing.T) {
 		{"bash", object{"command": "#" + filler(127_999)}, "(no output)"},
 		{"bash", object{"command": "#" + filler(128_000)}, "!the command has 128001 bytes"},
 		{"bash", object{"command": `tr x '\351' <more`}, "\ufffd\n\n[Showing the last 50.0KB of line 1"},
+		{"bash", object{"command": `tr x '\351' <most`}, "\ufffd\n\n[Showing the last 50.0KB of line 1. Full output: /"},
 		{"read", object{"path": far.WriteFile("latin", strings.Repeat(strings.Repeat("\xff", 99)+"\n", 500))}, "[Showing lines 1-171 of 500 (50.0KB limit)"},
 		{"read", picture(2000, 10), "[image/png]$"},
 		{"read", picture(2001, 10), "converted from a png of 2001x10"},

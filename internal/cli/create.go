@@ -13,7 +13,6 @@ import (
 	"shed-ext-rc/internal/ext/rc"
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/text"
-	"shed-ext-rc/internal/wire"
 )
 
 type createFlags struct {
@@ -84,7 +83,7 @@ func (a *app) runCreate(ctx context.Context, m *rc.Machine, f *createFlags) erro
 		}
 		a.warn("%v", err)
 	}
-	return wire.Encode(a.stdout, session)
+	return text.WriteJSON(a.stdout, session)
 }
 
 func (a *app) readKickoff(f *createFlags) (err error) {

@@ -48,7 +48,7 @@ func (a *app) runDoctor(ctx context.Context, c call) error {
 		report.Session = &diagnosis
 	}
 	if a.json {
-		return cmp.Or(wire.Encode(a.stdout, report), fault)
+		return cmp.Or(text.WriteJSON(a.stdout, report), fault)
 	}
 	colours := map[string]colour{rc.Fine: green, rc.Warning: yellow, rc.Fault: red}
 	var cells [][]string

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"shed-ext-rc/internal/ext/rc"
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -69,7 +70,7 @@ func (a *app) printNewRows(ctx context.Context, c call, at *cursor) error {
 		out := bufio.NewWriter(a.stdout)
 		for _, row := range page.Messages {
 			if *at = (cursor{page.Epoch, row.Seq}); a.json {
-				_ = wire.Encode(out, row) // Flush reports it
+				_ = text.WriteJSON(out, row) // Flush reports it
 			} else {
 				_, _ = out.WriteString(a.formatRow(row))
 			}

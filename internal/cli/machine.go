@@ -13,8 +13,8 @@ import (
 	"shed-ext-rc/internal/hub"
 	"shed-ext-rc/internal/hubclient"
 	"shed-ext-rc/internal/programs"
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/version"
-	"shed-ext-rc/internal/wire"
 )
 
 func (a *app) serve() *cobra.Command {
@@ -59,7 +59,7 @@ func (a *app) capabilities() *cobra.Command {
 		Short:   "Print the kinds, features and installed agents as JSON",
 		Example: "  shed-ext-rc capabilities | jq .agents",
 		Args:    cobra.NoArgs,
-		RunE:    a.run(func(_ *cobra.Command, m *rc.Machine) error { return wire.Encode(a.stdout, m.Capabilities()) }),
+		RunE:    a.run(func(_ *cobra.Command, m *rc.Machine) error { return text.WriteJSON(a.stdout, m.Capabilities()) }),
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/term"
 
 	"shed-ext-rc/internal/text"
-	"shed-ext-rc/internal/wire"
 )
 
 // colour is the parameter of a terminal's style code.
@@ -54,7 +53,7 @@ func (a *app) offerJSON(cmd *cobra.Command) {
 // print writes the value if JSON was asked for, and otherwise the text, cleaned.
 func (a *app) print(value any, forPeople string) error {
 	if a.json {
-		return wire.Encode(a.stdout, value)
+		return text.WriteJSON(a.stdout, value)
 	}
 	if forPeople == "" {
 		return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"shed-ext-rc/internal/ext/rc"
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -83,7 +84,7 @@ func (a *app) list() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return wire.Encode(a.stdout, listing)
+			return text.WriteJSON(a.stdout, listing)
 		}),
 	}
 }
@@ -101,7 +102,7 @@ func (a *app) probe() *cobra.Command {
 		if session.Info.State == wire.Dead {
 			a.warn("%s", session.LastWords())
 		}
-		return wire.Encode(a.stdout, session.Info)
+		return text.WriteJSON(a.stdout, session.Info)
 	})
 }
 

@@ -77,7 +77,7 @@ func (a *app) showStatus(sessions []wire.Session, watch bool, last *string) erro
 		return err
 	}
 	var encoded strings.Builder
-	if err := wire.Encode(&encoded, wire.Sessions{Sessions: sessions}); err != nil || encoded.String() == *last {
+	if err := text.WriteJSON(&encoded, wire.Sessions{Sessions: sessions}); err != nil || encoded.String() == *last {
 		return err
 	}
 	*last = encoded.String()

@@ -12,6 +12,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"shed-ext-rc/internal/proc"
 	"shed-ext-rc/internal/sshconn"
 	"shed-ext-rc/internal/wire"
 )
@@ -45,7 +46,7 @@ func (h Host) bridge(ctx context.Context, remoteBin string) *exec.Cmd {
 	var cmd *exec.Cmd
 	if h.Destination == "" {
 		self, _ := os.Executable() // without it, the start fails
-		cmd = exec.CommandContext(ctx, self, wire.BridgeCommand)
+		cmd = proc.Group(ctx, syscall.SIGTERM, self, wire.BridgeCommand)
 		cmd.Dir, _ = os.UserHomeDir()
 	} else {
 		program := shellescape.Quote(cmp.Or(remoteBin, "shed-ext-rc"))
@@ -53,10 +54,7 @@ func (h Host) bridge(ctx context.Context, remoteBin string) *exec.Cmd {
 			program = `"$HOME"/` + shellescape.Quote(below)
 		}
 		script := "PATH=$PATH:" + usualPlaces + "; exec " + program + " " + wire.BridgeCommand
-		cmd = exec.CommandContext(ctx, "ssh", sshconn.Args(h.Destination, script)...)
+		cmd = proc.Group(ctx, syscall.SIGTERM, "ssh", sshconn.Args(h.Destination, script)...) // which takes a ProxyCommand along
 	}
-	// A group of its own takes a ProxyCommand along.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	return cmd
 }

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"shed-ext-rc/internal/proc"
 	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/web"
 	"shed-ext-rc/internal/wire"
@@ -16,8 +17,6 @@ import (
 
 const (
 	notifyTimeout = 30 * time.Second
-	// lastCall is how long a hub that stops waits for its notices.
-	lastCall = 2 * time.Second
 	// maxNotifying is how many notify programs run at once, and maxNotices how
 	// many may be running or waiting to.
 	maxNotifying, maxNotices = 16, 1024
@@ -39,9 +38,10 @@ func newNotifier(path string) *notifier {
 	return n
 }
 
-// close leaves no program running, as nothing would end one that is stuck.
+// close gives the programs their full time, since the next hub takes their news
+// for told, and then leaves none running.
 func (n *notifier) close() {
-	defer time.AfterFunc(lastCall, n.end).Stop()
+	defer time.AfterFunc(notifyTimeout, n.end).Stop()
 	n.runs.Wait()
 }
 
@@ -71,10 +71,8 @@ func (n *notifier) run(notice wire.Notice) (stderr string, err error) {
 	ctx, cancel := context.WithTimeout(n.open, notifyTimeout)
 	defer cancel()
 	var output text.Tail
-	cmd := exec.CommandContext(ctx, n.path)
+	cmd := proc.Group(ctx, syscall.SIGKILL, n.path)
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(append(web.Encode(notice), '\n')), &output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
 	err = cmd.Run()
 	return output.String(), err

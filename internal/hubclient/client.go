@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"shed-ext-rc/internal/peer"
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -58,7 +59,7 @@ func New(addr string) *Client {
 func (c *Client) call(ctx context.Context, method, path string, request, reply any) error {
 	var body bytes.Buffer
 	if request != nil {
-		if err := wire.Encode(&body, request); err != nil {
+		if err := text.WriteJSON(&body, request); err != nil {
 			return err
 		}
 	}

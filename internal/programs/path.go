@@ -6,12 +6,13 @@ import (
 	"context"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"shed-ext-rc/internal/proc"
 )
 
 // probeTimeout bounds a shell's start-up files, and an agent's --version.
@@ -113,10 +114,8 @@ func (f *Finder) output(ctx context.Context, path, name string, args ...string) 
 	if !filepath.IsAbs(name) {
 		name = look(name, extend(path, "/bin:/usr/bin"))
 	}
-	cmd := exec.CommandContext(ctx, name, args...)
+	cmd := proc.Group(ctx, syscall.SIGKILL, name, args...)
 	cmd.Env = append(slices.Clone(f.Environ), "PATH="+path)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = 100 * time.Millisecond // a profile may leave a daemon on our pipe
 	out, err := cmd.Output()
 	if cmd.ProcessState != nil && cmd.ProcessState.Success() {

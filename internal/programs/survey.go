@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"shed-ext-rc/internal/proc"
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/userfile"
 	"shed-ext-rc/internal/wire"
 )
@@ -165,7 +166,7 @@ func (f *Finder) Probe(ctx context.Context, names []string, progress io.Writer) 
 	}
 	known := f.load()
 	maps.DeleteFunc(known, func(_ string, a answer) bool { return time.Since(a.At) > forgetAt })
-	_ = wire.Encode(progress, known)
+	_ = text.WriteJSON(progress, known)
 
 	var mu sync.Mutex
 	renew := func(q question, probe func() string) string {

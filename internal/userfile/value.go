@@ -7,15 +7,15 @@ import (
 	"math/big"
 	"slices"
 
+	"shed-ext-rc/internal/text"
+
 	"github.com/tailscale/hujson"
 )
 
 // encode returns value as a syntax tree without whitespace.
 func encode(value any) (hujson.ValueTrimmed, error) {
 	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(value); err != nil {
+	if err := text.WriteJSON(&buf, value); err != nil {
 		return nil, err
 	}
 	tree, err := hujson.Parse(buf.Bytes())

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"shed-ext-rc/internal/text"
 	"shed-ext-rc/internal/wire"
 )
 
@@ -38,7 +39,7 @@ func (handle Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Encode returns the JSON of one of our own types.
 func Encode(v any) []byte {
 	var buf bytes.Buffer
-	_ = wire.Encode(&buf, v)
+	_ = text.WriteJSON(&buf, v)
 	return bytes.TrimSuffix(buf.Bytes(), []byte("\n"))
 }
 

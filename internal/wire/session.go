@@ -5,8 +5,6 @@
 package wire
 
 import (
-	"encoding/json"
-	"io"
 	"time"
 )
 
@@ -100,11 +98,4 @@ type Listing struct {
 // Stamp formats t as every timestamp on the wire is written.
 func Stamp(t time.Time) string {
 	return t.UTC().Format(time.RFC3339)
-}
-
-// Encode writes v as one line of JSON, with text left as readable as JSON allows.
-func Encode(w io.Writer, v any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
 }

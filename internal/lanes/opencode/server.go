@@ -17,7 +17,7 @@ import (
 
 	"shed-ext-rc/internal/lanes"
 	"shed-ext-rc/internal/peer"
-	"shed-ext-rc/internal/wire"
+	"shed-ext-rc/internal/text"
 )
 
 const (
@@ -161,7 +161,7 @@ func (c *conversation) reply(ctx context.Context, ask, response string) error {
 
 func (c *conversation) post(ctx context.Context, below string, body any) error {
 	var encoded bytes.Buffer
-	if err := wire.Encode(&encoded, body); err != nil {
+	if err := text.WriteJSON(&encoded, body); err != nil {
 		return err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server.base+c.path()+below, &encoded)

@@ -80,17 +80,20 @@ func dial(ctx context.Context, t Target, dir string) (*session, error) {
 }
 
 func dialOnce(ctx context.Context, t Target, dir string) (*session, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(t.ConnectTimeout)*time.Second+loginPatience, errors.New("the login did not finish in time"))
+	defer cancel()
 	cmd := exec.Command("/bin/sh", "-c", loop)
 	if t.Destination != "" {
-		cmd = exec.Command("ssh", t.sshArgs(dir)...)
+		cmd = exec.Command("ssh", t.sshArgs(ctx, dir)...)
 		cmd.Dir = dir
+	}
+	if ctx.Err() != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnreachable, context.Cause(ctx))
 	}
 	s, err := start(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(t.ConnectTimeout)*time.Second+loginPatience, errors.New("the login did not finish in time"))
-	defer cancel()
 	stop := context.AfterFunc(ctx, s.end)
 
 	var said text.Tail

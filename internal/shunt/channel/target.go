@@ -3,14 +3,15 @@ package channel
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"syscall"
 
+	"shed-ext-rc/internal/proc"
 	"shed-ext-rc/internal/sshconn"
 )
 
@@ -39,9 +40,9 @@ func (t Target) name() string {
 
 // sshArgs are for an ssh that runs in dir, unless that is empty. A relative
 // ControlPath is never too long for a socket.
-func (t Target) sshArgs(dir string) []string {
+func (t Target) sshArgs(ctx context.Context, dir string) []string {
 	checking := "accept-new"
-	if t.KnownOnly || t.userIsStrict() {
+	if t.KnownOnly || t.userIsStrict(ctx) {
 		checking = "yes"
 	}
 	options := []string{
@@ -58,8 +59,8 @@ func (t Target) sshArgs(dir string) []string {
 }
 
 // userIsStrict reports whether the user's own configuration refuses unknown host keys.
-func (t Target) userIsStrict() bool {
-	settings, _ := exec.Command("ssh", "-G", "--", t.Destination).Output()
+func (t Target) userIsStrict(ctx context.Context) bool {
+	settings, _ := proc.Group(ctx, syscall.SIGKILL, "ssh", "-G", "--", t.Destination).Output()
 	return bytes.Contains(settings, []byte("\nstricthostkeychecking true\n"))
 }
 

@@ -62,9 +62,7 @@ func (a *app) edit(ctx context.Context, args []string) error {
 	if err != nil {
 		outcome["status"], outcome["message"] = "error", err.Error()
 	}
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(outcome); err != nil || outcome["status"] == "ok" {
+	if err := text.WriteJSON(a.stdout, outcome); err != nil || outcome["status"] == "ok" {
 		return err
 	}
 	if statusOf(err) == sshconn.ExitFailed {
@@ -93,10 +91,15 @@ func decodeEdit(stdin io.Reader, request *editRequest) error {
 	case !utf8.Valid(payload) || loneSurrogate(payload):
 		err = errors.New("it is not UTF-8; for other encodings, use checkout and commit")
 	default:
-		err = json.Unmarshal([]byte(text.WithoutBOM(string(payload))), request)
+		// A misspelt dry_run or base_sha must not become a write without it.
+		decoder := json.NewDecoder(strings.NewReader(text.WithoutBOM(string(payload))))
+		decoder.DisallowUnknownFields()
+		if err = decoder.Decode(request); err == nil && decoder.More() {
+			err = errors.New("more follows the first edit")
+		}
 	}
 	if err != nil {
-		return fmt.Errorf(`stdin must be JSON such as {"old": "a", "new": "b"}: %w`, err)
+		return fmt.Errorf(`stdin must be JSON such as {"old": "a", "new": "b"}, perhaps with expected, base_sha and dry_run: %w`, err)
 	}
 	return nil
 }

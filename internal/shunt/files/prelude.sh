@@ -5,6 +5,8 @@ case $1 in
 *) f=./$1 ;;
 esac
 shift
+# Names the writes that their caller has given up on.
+voided=$HOME/.cache/shunt/voided
 
 fail() {
 	printf '%s\n' "$1" >&2

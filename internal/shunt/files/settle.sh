@@ -1,8 +1,11 @@
-# $1: the temporary file of a write whose reply was lost. Without it, that write
-# can no longer land. Prints the file's hash, if it exists.
+# $1: the temporary file of a write whose reply was lost. Voids that write, whether
+# it is under way or has yet to arrive. Prints the file's hash, if it exists.
+{ umask 077 && mkdir -p "$voided" && true >"$voided/$1" && find "$voided" -type f -mtime +1 -exec rm -f {} +; } 2>/dev/null
 resolve
 lock
-rm -f "${f%/*}/$1" "${f%/*}/$1.in" || exit
+t=${f%/*}/$1
+rm -f "$t" "$t.in" || exit
+[ ! -e "$t.whole" ] || fail "$f may be incomplete; its new content is in $t.whole" 25
 [ -e "$f" ] || exit 0
 examine
 sha "$f"

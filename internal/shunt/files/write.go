@@ -23,7 +23,7 @@ var (
 )
 
 // Write replaces a file's content, atomically unless it has hard links, and
-// keeps its mode and owner.
+// keeps its mode, ACL and owner.
 type Write struct {
 	Path string
 	// Base is the hash that the file must have. Without one it need not exist, and
@@ -109,7 +109,10 @@ func (u *UnsettledError) Settle(ctx context.Context, target channel.Target) (Wri
 	for attempt := 1; attempt < attempts && (errors.Is(err, channel.ErrLost) || attempt == 1 && errors.Is(err, channel.ErrUnreachable)); attempt++ {
 		reply, err = u.ask(ctx, target)
 	}
+	failure, failed := errors.AsType[*channel.ExitError](err)
 	switch now := strings.TrimSpace(string(reply)); {
+	case failed && failure.Status == exitIncomplete:
+		return Written{}, err
 	case err != nil:
 		return Written{}, u
 	case now != "" && now == u.sha:

@@ -2,7 +2,7 @@
 # $3, $4: the size and hash of stdin. $5: the size of the result. The rest, if any,
 # assembles it: triples of "old" or "new" (stdin), an offset and a length.
 # Prints "conflict", or the new hash, the hash found afterwards, and any warnings.
-name=$1 base=$2 sent=$3 expected=$4 total=$5 warnings= syncing=
+name=$1 base=$2 sent=$3 expected=$4 total=$5 warnings= syncing= in_place=
 shift 5
 [ -n "$base" ] || [ -d "${f%/*}/" ] || mkdir -p "${f%/*}" || exit
 resolve
@@ -31,15 +31,19 @@ if [ $spliced != 0 ]; then
 		shift 3
 	done
 	rm "$t.in"
-	[ $(($(wc -c <"$t"))) = "$total" ] || conflict
 fi
 if [ "${links-0}" = 1 ]; then
 	{ [ -O "$f" ] && [ -G "$f" ] && [ -G "$t" ]; } || chown "$owner" "$t" 2>/dev/null || {
 		warnings="could not keep the owner $owner"
 		chgrp "${owner#*:}" "$t" 2>/dev/null
 	}
-	chmod "$mode" "$t" || exit
+	# A mode alone would hand an ACL's rights to the group. Only GNU's cp copies one.
+	cp --attributes-only --preserve=mode,xattr "$f" "$t" 2>/dev/null || case $(ls -ld "$f") in
+	??????????+*) in_place=yes ;;
+	*) chmod "$mode" "$t" || exit ;;
+	esac
 fi
+[ $spliced = 0 ] || [ $(($(wc -c <"$t"))) = "$total" ] || conflict
 # Here and below, the hash is taken while the disk is busy.
 sync "$t" &
 sha "$t"
@@ -48,14 +52,16 @@ wait $! || exit
 new=$h
 
 lock
+[ ! -e "$voided/$name" ] || exit
 if [ -n "$base" ]; then
 	sha "$f"
 	[ "$h" = "$base" ] || conflict
 fi
-if [ "${links-0}" -gt 1 ]; then
-	# A rename would part it from its other names.
+if [ "${links-0}" -gt 1 ] || [ -n "$in_place" ]; then
+	# A rename would part it from its other names, or its ACL.
 	cut_to() { dd if=/dev/null of="$f" bs=1 seek="$1" 2>/dev/null; }
-	[ -f "$t" ] || exit
+	mv "$t" "$t.whole" || exit
+	t=$t.whole
 	# It grows first, so that a full disk shows while that can be undone.
 	tail -c "+$((had + 1))" "$t" >>"$f" || { cut_to "$had" && exit 1; }
 	trap - EXIT

@@ -6,6 +6,7 @@
 package hook
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"shed-ext-rc/internal/text"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -67,11 +70,9 @@ type reply struct {
 }
 
 func encode(value any) []byte {
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // text, and JSON that has been read
-	return []byte(encoded.String())
+	var encoded bytes.Buffer
+	_ = text.WriteJSON(&encoded, value) // text, and JSON that has been read
+	return encoded.Bytes()
 }
 
 // Main answers one call, and returns the exit status.

@@ -58,6 +58,11 @@ func readImage(ctx context.Context, p place, path string) (*result, error) {
 			return nil, fmt.Errorf("%s is a damaged image: %w", path, err)
 		}
 		format, note = "jpeg", fmt.Sprintf(", converted from a %s of %dx%d", format, about.Width, about.Height)
+	} else if format != "webp" { // which may be animated, and so beyond the decoder
+		// A model's API refuses a cut one, and with it the rest of the conversation.
+		if _, _, err := image.Decode(bytes.NewReader(data)); err != nil {
+			return nil, fmt.Errorf("%s is a damaged image: %w", path, err)
+		}
 	}
 	r := says("Read image file [image/" + format + "]" + note)
 	r.Content = append(r.Content, &mcp.ImageContent{Data: data, MIMEType: "image/" + format})

@@ -54,12 +54,11 @@ func locateBlock(file *files.File, needle []byte) (files.Splice, int) {
 // findLoosely forgives what a model cannot see or type: blanks at the ends of
 // lines, and the variants of quotes, dashes, spaces and accents.
 func findLoosely(data, needle []byte) (first files.Splice, times int) {
-	haystack, needle := folded(data), folded(needle)
-	start := bytes.Index(haystack, needle)
-	if start < 0 || len(needle) == 0 {
+	start, end, times := findFolded(folded(data), needle)
+	if start == end {
 		return first, 0
 	}
-	end, at := start+len(needle), 0
+	at := 0
 	for p := range pieces(data) {
 		next := at + len(p.text)
 		if !p.verbatim && (at < start && start < next || at < end && end < next) {
@@ -70,10 +69,24 @@ func findLoosely(data, needle []byte) (first files.Splice, times int) {
 		}
 		if at = next; end <= next {
 			first.End = p.end - (next - end)
-			return first, bytes.Count(haystack, needle)
+			return first, times
 		}
 	}
 	return first, 0
+}
+
+// findFolded drops the blanks that a needle ends in only where a line ends there.
+func findFolded(haystack, needle []byte) (start, end, times int) {
+	trimmed, whole := folded(needle), folded(append(slices.Clip(needle), '.'))
+	whole = whole[:len(whole)-1]
+	sought, length := whole, len(whole)
+	if !bytes.Contains(haystack, whole) {
+		haystack, sought, length = append(haystack, '\n'), append(trimmed, '\n'), len(trimmed)
+	}
+	if start = bytes.Index(haystack, sought); start < 0 {
+		return 0, 0, 0
+	}
+	return start, start + length, bytes.Count(haystack, sought)
 }
 
 // piece is what some bytes of a text fold to.

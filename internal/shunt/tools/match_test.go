@@ -5,6 +5,22 @@ import (
 	"testing"
 )
 
+func TestBlanksAtTheEndOfALooseMatch(t *testing.T) {
+	for _, c := range []struct{ data, needle, taken string }{
+		{"if x == 2:", "x = ", ""},
+		{"max_retries = 3", "max ", ""},
+		{"say(“x”)\n    go()", "say(\"x\")\n    ", "say(“x”)\n    "},
+		{"x == 1\nx =\n", "x = ", "x ="},
+		{"“a”", "\"a\"  ", "“a”"},
+		{"a\n\nb", "  ", ""},
+	} {
+		found, times := findLoosely([]byte(c.data), []byte(c.needle))
+		if taken := c.data[found.Start:found.End]; taken != c.taken || times > 0 != (taken != "") {
+			t.Errorf("%q in %q: took %q, of %d", c.needle, c.data, taken, times)
+		}
+	}
+}
+
 func FuzzFindLoosely(f *testing.F) {
 	f.Add("a  \r\n“b” – cafe\u0301 x", "a\n\"b\" - café")
 	f.Add("ﬁne\xe9", "ine")

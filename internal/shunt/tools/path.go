@@ -59,6 +59,9 @@ func (p place) interpret(ctx context.Context, path string) (string, error) {
 		if err != nil || link.Host != "" && link.Host != "localhost" {
 			return "", fmt.Errorf("%s is not a file URL on this host; give a path, and the host apart", path)
 		}
+		if strings.ContainsAny(plain, "#?") {
+			return "", fmt.Errorf("a # or ? ends the path in the URL %s; give a plain path", path)
+		}
 		return link.Path, nil
 	}
 	if plain == path {

@@ -65,10 +65,13 @@ func (t *transcript) latest() string {
 
 // end returns the last lines that fit a result, with a notice if there were more.
 func (t *transcript) end() (text string, truncated bool) {
-	if t.size <= maxBytes && t.lines() <= maxLines {
-		return string(t.tail), false
+	if text = asUTF8(t.tail); t.file == nil && t.unsaved == nil {
+		if len(text) <= maxBytes {
+			return text, false
+		}
+		t.unsaved = t.save(nil) // bytes that are not UTF-8 have grown
 	}
-	lines := strings.Split(strings.TrimSuffix(asUTF8(t.tail), "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	kept, total := 0, 0
 	for ; kept < min(len(lines), maxLines); kept++ {
 		if total += len(lines[len(lines)-1-kept]) + 1; total > maxBytes {

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"syscall"
@@ -17,4 +18,13 @@ func Detached(environ []string, args ...string) (*exec.Cmd, error) {
 		Path: self, Args: append([]string{self}, args...), Env: environ, Dir: "/",
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}, nil
+}
+
+// Group prepares a program that runs apart from our terminal. When ctx ends, it
+// and all that it has started get the signal.
+func Group(ctx context.Context, signal syscall.Signal, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, signal) }
+	return cmd
 }
