@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"shed-ext-rc/e2e/rig"
 	"shed-ext-rc/internal/wire"
@@ -80,8 +81,9 @@ func TestDecisions(t *testing.T) {
 		s.settled()
 		equal(s.t, "denied", s.made("denied"), false)
 
-		s.ask("always")
-		s.Must("approve", s.slug, "--always")
+		scope := map[string]string{opencode.name: "sh *", claudeLive.name: "Bash(sh -c 'touch always')"}[s.kind.name]
+		equal(s.t, "what always covers", s.ask("always").Always, scope)
+		equal(s.t, "it is told", strings.HasSuffix(s.Must("approve", s.slug, "--always"), scope+"\n"), true)
 		s.awaitFile("always")
 		s.settled()
 		if err := os.Remove(filepath.Join(s.dir, "always")); err != nil {
@@ -92,6 +94,19 @@ func TestDecisions(t *testing.T) {
 
 		s.Must("kill", s.slug)
 		s.another("b").ask("always")
+	})
+}
+
+func TestApproveDoesNotWaitForAnAskThatNobodyHasSeen(t *testing.T) {
+	each(t, steeredKinds, func(s *session) {
+		s.send("LATE:ASK:touch unseen")
+		s.await("the model to be held", func() bool { return s.Model.Held() > 0 })
+		s.Must("serve", "--stop")
+		s.Must("serve", "--detach")
+		s.AwaitActivity(s.slug, wire.Working)
+		// A new hub is given five seconds to hear of an ask. This one comes within them.
+		defer time.AfterFunc(4*time.Second, s.Model.Release).Stop()
+		exits(s.t, s.Run("approve", s.slug), 2, "no approval pending")
 	})
 }
 

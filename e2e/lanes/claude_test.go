@@ -1,7 +1,6 @@
 package lanes
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -74,6 +73,7 @@ func TestClaudeStartUpDialogs(t *testing.T) {
 	s := (&session{World: w, t: t, kind: kind{name: "claude-rc", mode: "skip"}, dir: w.GitDir("project")}).another("bypass")
 	s.Must("send", s.slug, "ASK:touch unasked", "--wait")
 	equal(t, "the command ran", s.made("unasked"), true)
+	equal(t, "the warning is off for good", strings.Contains(read(w.Home+"/.claude/settings.json"), "skipDangerous"), false)
 
 	// The dialog opens on "No, exit".
 	byHand := s.claudeByHand("trust", w.GitDir("other"))
@@ -95,33 +95,14 @@ func (s *session) becomes(state wire.State) {
 	s.await(string(state), func() bool { return rig.Decode[wire.Session](s.World, s.Must("probe", s.slug)).State == state })
 }
 
-func TestClaudeTrustsHomeForOneSession(t *testing.T) {
+func TestAnUnknownSlashCommandIsNotDelivered(t *testing.T) {
 	t.Parallel()
-	s := unstarted(t, claudeLive)
-	s.dir = s.Home
-	link := filepath.Join(s.Dir("links"), "home")
-	if err := os.Symlink(s.Home, link); err != nil {
-		t.Fatal(err)
-	}
-	s.Must("create", "--kind", s.kind.name, "--slug", s.slug, "--permission-mode", s.kind.mode)
-	s.becomes(wire.Ready)
-	s.ask("file")
-	s.Must("approve", s.slug)
-	s.awaitFile("file")
-	equal(t, "waited for, by a link", s.Create(s.kind.name, "b", "--workdir", link).State, wire.Ready)
-
-	s.claudeByHand("below", s.Dir("Downloads/unpacked")).becomes(wire.NeedsTrust)
-}
-
-func TestAHomeThatIsAlreadyTrusted(t *testing.T) {
-	t.Parallel()
-	w := rig.New(t, rig.WithAgents(rig.Claude))
-	const warning = "trusts your home folder"
-	equal(t, "a warning at first", strings.Contains(w.Must("doctor"), warning), false)
-	config := filepath.Join(w.Home, ".claude.json")
-	w.WriteFile(config, fmt.Sprintf(`{"projects":{%q:{"hasTrustDialogAccepted":true}},%s`, w.Home, read(config)[1:]))
-	w.Must("create", "--kind", "claude-broker")
-	equal(t, "a warning", strings.Contains(w.Must("doctor"), warning), true)
+	s := start(t, claudeLive)
+	exits(t, s.Run("send", s.slug, "/healthz returns 500"), 1, "put a word before it")
+	exits(t, s.RunStdin("/readyz too", "prompt", s.slug), 1, "took /readyz for a command")
+	s.send("/clear")
+	s.settled()
+	s.say("/healthz")
 }
 
 func TestClaudeLiveLeavesSettingsAlone(t *testing.T) {

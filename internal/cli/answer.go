@@ -43,21 +43,29 @@ func (a *app) deny() *cobra.Command {
 }
 
 // asking returns the session. An agent that holds an ask needs a moment to offer
-// it to a hub that has just started.
+// it to a hub that has just started. Only one that the session already shows is
+// waited for, since the caller cannot have meant a later one.
 func asking(ctx context.Context, c call) (session wire.Session, err error) {
 	const settled, starting = time.Second, 5 * time.Second
 	patience := settled
 	if health, err := c.Hub.Health(ctx); err != nil || health.StartedAt > wire.Stamp(time.Now().Add(-starting)) {
 		patience = starting
 	}
+	showsAsk := func() bool {
+		s, err := c.Look(ctx, c.slug)
+		return err == nil && s.Reading.Dialog.Asks()
+	}
 	err = within(ctx, patience, func(ctx context.Context) error {
 		return follow(ctx, c.Machine, c.slug, func() (bool, error) {
 			now, err := c.Hub.Session(ctx, c.slug)
-			if err == nil {
-				session = now
+			if err != nil {
+				return false, err
 			}
-			inTurn := now.Activity == wire.Working || now.Activity == wire.NeedsApproval
-			return err == nil && (!inTurn || len(now.PendingApprovals)+len(now.PendingQuestions) > 0), err
+			if session = now; len(now.PendingApprovals)+len(now.PendingQuestions) > 0 {
+				return true, nil
+			}
+			owed := now.Activity == wire.NeedsApproval || patience == starting && now.Activity == wire.Working && showsAsk()
+			return !owed, nil
 		})
 	})
 	if errors.Is(err, errTimeout) && session.Slug != "" {
@@ -79,7 +87,17 @@ func (a *app) decide(ctx context.Context, c call, decision wire.Decision, done s
 		return err
 	}
 	approval.Status, approval.Decision, approval.Decisions = wire.Resolved, decision, nil
-	return a.print(approval, done+": "+describeApproval(approval))
+	if decision != wire.AllowAlways {
+		approval.Always = ""
+	}
+	return a.print(approval, done+": "+describeApproval(approval)+describeScope("\nand from now on: ", approval))
+}
+
+func describeScope(lead string, approval wire.Approval) string {
+	if approval.Always == "" {
+		return ""
+	}
+	return lead + approval.Always
 }
 
 func chooseApproval(session *wire.Session, args []string) (wire.Approval, error) {

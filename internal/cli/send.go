@@ -127,7 +127,9 @@ func describeAsk(s *wire.Session) string {
 	case len(s.PendingQuestions) > 0:
 		return fmt.Sprintf("%s\nanswer with `%s answer %s CHOICE`", describeInquiry(s.PendingQuestions[0]), name, s.Slug)
 	case len(s.PendingApprovals) > 0 && s.PendingApprovals[0].Tool != nil:
-		return fmt.Sprintf("waiting for approval of %s\nanswer with `%s approve %s` or `%[2]s deny %[3]s`", describeApproval(s.PendingApprovals[0]), name, s.Slug)
+		approval := s.PendingApprovals[0]
+		return fmt.Sprintf("waiting for approval of %s\nanswer with `%s approve %s` or `%[2]s deny %[3]s`%s",
+			describeApproval(approval), name, s.Slug, describeScope("; --always would allow ", approval))
 	default:
 		return fmt.Sprintf("waiting for an approval or an answer: %s\ngive it with `%s attach %s`", s.LastMessage, name, s.Slug)
 	}

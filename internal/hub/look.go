@@ -52,7 +52,7 @@ func (l look) then(s *rc.Session) (next look, changed bool) {
 }
 
 func askingIn(s *rc.Session) *lanes.Dialog {
-	if d := s.Reading.Dialog; d != nil && (d.Kind == lanes.Approval || d.Kind == lanes.Question) {
+	if d := s.Reading.Dialog; d.Asks() {
 		return d
 	}
 	return nil

@@ -47,7 +47,9 @@ func (v *view) describeAsks() {
 	}
 	for _, ask := range asks {
 		if ask.Tool != nil {
-			v.info.PendingApprovals = append(v.info.PendingApprovals, wire.Approval{ID: ask.ID, Status: wire.Pending, Decisions: wire.Decisions(), Tool: ask.Tool})
+			v.info.PendingApprovals = append(v.info.PendingApprovals, wire.Approval{
+				ID: ask.ID, Status: wire.Pending, Decisions: wire.Decisions(), Tool: ask.Tool, Always: ask.Always,
+			})
 		} else if ask.Questions != nil {
 			v.info.PendingQuestions = append(v.info.PendingQuestions, wire.Inquiry{ID: ask.ID, Questions: ask.Questions})
 		}

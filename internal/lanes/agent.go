@@ -57,6 +57,13 @@ type Interjector interface {
 // ErrMidTurn is an Interjector's refusal.
 var ErrMidTurn = errors.New("the agent is in a turn, where an approval could take the prompt's Enter for a yes; wait for the turn to end")
 
+// Commander is an agent that takes a prompt's first word for a command if it starts
+// with a slash, whatever is put before it.
+type Commander interface {
+	// Rejection is an error if the pane shows that it has just refused that command.
+	Rejection(pane *Pane, command string) error
+}
+
 // Checker is an agent that depends on files of the user's.
 type Checker interface {
 	// Check says what in them is unsafe, or would keep the kind from working in full.
@@ -118,7 +125,7 @@ type Command struct {
 	Env map[string]string
 	// Consented lists the start-up dialogs that the request has already answered.
 	Consented []DialogKind
-	// AsksForTrust means that a trust dialog is sure to open, so that create stays
+	// AsksForTrust means that a trust dialog is expected, so that create stays
 	// to accept it even when it was not asked to wait.
 	AsksForTrust bool
 }
@@ -210,6 +217,9 @@ type Dialog struct {
 	// arrow, or Enter once the right row is selected.
 	TowardYes string
 }
+
+// Asks reports whether d is an approval or a question. It may be nil.
+func (d *Dialog) Asks() bool { return d != nil && (d.Kind == Approval || d.Kind == Question) }
 
 // AtComposer is the reading of an agent that shows its prompt box.
 func AtComposer(draft string, busy bool) Reading {

@@ -30,7 +30,7 @@ func (j *Journal) Ask(ask Ask) {
 	if j.askIndex(ask.ID) >= 0 {
 		return
 	}
-	ask.ID, ask.Summary = strings.Clone(ask.ID), text.Field(ask.Summary)
+	ask.ID, ask.Summary, ask.Always = strings.Clone(ask.ID), text.Field(ask.Summary), text.Reveal(ask.Always)
 	if ask.Tool == nil {
 		j.Status(ask.Summary)
 	} else {

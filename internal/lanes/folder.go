@@ -20,12 +20,30 @@ func (p *Pane) Folder(key, name string) string {
 			break
 		}
 	}
-	dir = cmp.Or(dir, filepath.Join(cmp.Or(p.Env["HOME"], os.Getenv("HOME")), name))
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(p.Workdir, dir)
-	}
-	return dir
+	return folder(dir, filepath.Join(cmp.Or(p.Env["HOME"], os.Getenv("HOME")), name), p.Workdir)
 }
+
+// Folder is Pane.Folder for an agent that has yet to start.
+func (r Request) Folder(key, name string) string {
+	return folder(r.Getenv(key), filepath.Join(r.Home, name), r.Workdir)
+}
+
+func folder(set, usual, workdir string) string {
+	if dir := cmp.Or(set, usual); filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(workdir, set)
+}
+
+// RealHome is the home directory as an agent sees it, without symlinks.
+func (r Request) RealHome() string {
+	resolved, _ := filepath.EvalSymlinks(r.Home)
+	return cmp.Or(resolved, r.Home)
+}
+
+// InHome reports whether the working directory is the home directory, as it is by
+// default. Trust in that reaches much further than in a project.
+func (r Request) InHome() bool { return r.Workdir == r.RealHome() }
 
 // RealWorkdir is the working directory as an agent sees it, without symlinks.
 func (p *Pane) RealWorkdir() string {

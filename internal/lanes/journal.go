@@ -65,8 +65,8 @@ func (j *Journal) AtLeast(t time.Time) {
 // Latest is the time as last set.
 func (j *Journal) Latest() time.Time { return j.report.Verdict.At }
 
-// Now is the activity as last set.
-func (j *Journal) Now() wire.Activity { return j.report.Verdict.Activity }
+// Activity is as last set.
+func (j *Journal) Activity() wire.Activity { return j.report.Verdict.Activity }
 
 // Set records the activity.
 func (j *Journal) Set(activity wire.Activity) { j.report.Verdict.Activity = activity }

@@ -109,7 +109,9 @@ type Ask struct {
 	Summary string
 	// Tool is the whole call that needs approval. Without it the ask is not an
 	// approval, and no decision settles it.
-	Tool       *wire.Tool
+	Tool *wire.Tool
+	// Always is what a decision to allow it always would cover, if that is known.
+	Always     string
 	IsQuestion bool
 	// Questions are set if an Answerer can settle the ask.
 	Questions []wire.Question

@@ -13,6 +13,7 @@ export interface Approval {
   decision?: Decision;
   decisions?: Decision[];
   tool?: Tool;
+  always?: string;
 }
 
 export interface Question {

@@ -17,6 +17,8 @@ const (
 	redrawPatience = 300 * time.Millisecond
 	echoPatience   = 4 * time.Second
 	submitPatience = 5 * time.Second
+	// rejectPatience is spent in full on a command that works, as nothing says so.
+	rejectPatience = 500 * time.Millisecond
 
 	// A text up to this size is sure to fit in a composer, and is checked whole.
 	// Of a longer one the lead is sent and checked first, and then the end.
@@ -74,7 +76,21 @@ func (t *Terminal) deliver(ctx context.Context, d Delivery) error {
 	if id := named(); id != "" {
 		_ = t.machine.Pin(ctx, s, id) // the text has arrived, whatever becomes of this
 	}
-	return nil
+	return t.rejection(ctx, d.Text)
+}
+
+// rejection tells of a text that was taken for a command, which does not exist.
+func (t *Terminal) rejection(ctx context.Context, prompt string) (rejection error) {
+	agent, ok := t.session.Kind.Agent.(lanes.Commander)
+	if prompt = strings.TrimSpace(prompt); !ok || !strings.HasPrefix(prompt, "/") {
+		return nil
+	}
+	command := strings.Fields(prompt)[0]
+	_, _ = t.await(ctx, rejectPatience, func(s *Session) bool { // a command may end the session
+		rejection = agent.Rejection(s.Pane, command)
+		return rejection != nil || s.Reading.Composer == nil
+	})
+	return rejection
 }
 
 func (t *Terminal) interject(ctx context.Context, prompt string) (taken bool, err error) {

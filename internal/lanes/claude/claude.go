@@ -2,7 +2,9 @@
 package claude
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,7 +49,7 @@ func (base) Program() lanes.Program {
 // Launch implements lanes.Agent.
 func (RemoteControl) Launch(r lanes.Request) (lanes.Command, error) {
 	if flags := posture(r.Mode); flags != nil {
-		return command(r, slices.Concat([]string{"--remote-control", "--name", r.Name}, flags)), nil
+		return command(r, slices.Concat([]string{"--remote-control", "--name", r.Name}, flags, settings(r, object{}))), nil
 	}
 	return command(r, []string{"--name", r.Name, "/rc"}), nil
 }
@@ -62,11 +64,27 @@ func (Broker) Launch(r lanes.Request) (lanes.Command, error) {
 
 func command(r lanes.Request, args []string) lanes.Command {
 	c := lanes.Command{Argv: append([]string{"claude"}, args...), AsksForTrust: asksForTrust(r)}
-	if slices.Contains(posture(r.Mode), modeBypass) {
+	if bypasses(r) {
 		c.Consented = []lanes.DialogKind{lanes.Bypass}
 	}
 	return c
 }
+
+type object = map[string]any
+
+// settings returns the flag for settings that last for this session alone.
+func settings(r lanes.Request, own object) []string {
+	if bypasses(r) {
+		own["skipDangerousModePermissionPrompt"] = true // accepting it would write to the user's settings
+	}
+	if len(own) == 0 {
+		return nil
+	}
+	encoded, _ := json.Marshal(own) // text and numbers
+	return []string{"--settings", string(encoded)}
+}
+
+func bypasses(r lanes.Request) bool { return slices.Contains(posture(r.Mode), modeBypass) }
 
 func posture(mode string) []string {
 	switch mode {
@@ -80,10 +98,7 @@ func posture(mode string) []string {
 
 // PlanDir implements lanes.PlanKeeper.
 func (base) PlanDir(r lanes.Request) string {
-	if dir := r.Getenv(configDirKey); filepath.IsAbs(dir) {
-		return filepath.Join(dir, "plans")
-	}
-	return filepath.Join(r.Home, ".claude", "plans")
+	return filepath.Join(string(storeFor(r)), "plans")
 }
 
 // Pastes implements lanes.Agent.
@@ -115,4 +130,14 @@ func (base) Pastes(prompt string) ([]string, error) {
 		}
 	}
 	return append(pieces, prompt[start:]), nil
+}
+
+// Rejection implements lanes.Commander.
+func (base) Rejection(pane *lanes.Pane, command string) error {
+	box, _ := composer(pane.Screen)
+	notice := box.Above.Last(func(row string) bool { return row == "∷ Unknown command: "+command })
+	if notice < 0 || notice < box.Above.Last(func(row string) bool { return strings.HasPrefix(row, "❯") }) {
+		return nil
+	}
+	return fmt.Errorf("claude took %s for a command, knows none such, and dropped the text; put a word before it", command)
 }

@@ -1,8 +1,6 @@
 package claude
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,34 +26,25 @@ const (
 // answer for a person. The dialog shows all the while, and the first answer wins.
 type Live struct{ base }
 
-// Launch implements lanes.Agent. The settings last for this session alone.
+// Launch implements lanes.Agent.
 func (Live) Launch(r lanes.Request) (lanes.Command, error) {
 	flags := posture(r.Mode)
 	if r.Mode == lanes.ModeDefault {
 		flags = []string{"--permission-mode", r.Mode} // without it, claude is in auto mode
 	}
-	type object = map[string]any
 	relay := shellescape.QuoteCommand([]string{r.Self, lanes.HookCommand, "claude", permissionEvent})
 	hook := object{"type": "command", "command": relay, "timeout": hookTimeout / time.Second}
-	settings := object{"hooks": object{permissionEvent: []object{{"hooks": []object{hook}}}}}
-	if slices.Contains(flags, modeBypass) {
-		settings["skipDangerousModePermissionPrompt"] = true // accepting it would write to the user's settings
-	}
-	encoded, err := json.Marshal(settings)
-	return command(r, slices.Concat([]string{"--name", r.Name, "--settings", string(encoded)}, flags)), err
+	hooks := object{"hooks": object{permissionEvent: []object{{"hooks": []object{hook}}}}}
+	return command(r, slices.Concat([]string{"--name", r.Name}, settings(r, hooks), flags)), nil
 }
 
 // Read implements lanes.Agent.
 func (Live) Read(pane *lanes.Pane) lanes.Reading { return readTUI(pane, false) }
 
-func configDir(home string, getenv func(string) string) store {
-	return store(cmp.Or(getenv(configDirKey), filepath.Join(home, ".claude")))
-}
-
 // Check implements lanes.Checker.
 func (Live) Check(r lanes.Request) error {
-	path := filepath.Join(string(configDir(r.Home, r.Getenv)), "settings.json")
-	if settings, _ := os.ReadFile(path); gjson.GetBytes(settings, "disableAllHooks").Bool() {
+	path := filepath.Join(string(storeFor(r)), "settings.json")
+	if data, _ := os.ReadFile(path); gjson.GetBytes(data, "disableAllHooks").Bool() {
 		return fmt.Errorf("%s sets disableAllHooks, so approvals can be answered only in the terminal", path)
 	}
 	return nil
@@ -74,7 +63,7 @@ func (Live) Holds(hook lanes.Hook) bool {
 	if err != nil {
 		return os.Getppid() != 1
 	}
-	st, _ := configDir(os.Getenv("HOME"), os.Getenv).status(pid)
+	st, _ := storeFor(lanes.Request{Home: os.Getenv("HOME"), Getenv: os.Getenv}).status(pid)
 	givenUp, known := st.movedOn(hook.At)
 	return proc.Alive(pid) && (!known || time.Now().Before(givenUp))
 }

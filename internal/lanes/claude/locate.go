@@ -38,6 +38,8 @@ type store string
 
 func storeOf(pane *lanes.Pane) store { return store(pane.Folder(configDirKey, ".claude")) }
 
+func storeFor(r lanes.Request) store { return store(r.Folder(configDirKey, ".claude")) }
+
 // statusPrefix is how the path of every status file starts.
 func (s store) statusPrefix() string { return filepath.Join(string(s), "sessions") + "/" }
 
@@ -45,7 +47,8 @@ func (s store) statusPath(pid int) string { return s.statusPrefix() + strconv.It
 
 func (s store) status(pid int) (st status, ok bool) {
 	data, _ := os.ReadFile(s.statusPath(pid))
-	return st, json.Unmarshal(data, &st) == nil && isSessionID(st.SessionID)
+	err := json.Unmarshal(data, &st)
+	return st, err == nil && isSessionID(st.SessionID)
 }
 
 // claudeIn returns the pid of the pane's claude: the topmost, since any below it

@@ -31,6 +31,7 @@ func newRequest(hook lanes.Hook) *request {
 
 func (r *request) ask() lanes.Ask {
 	ask := lanes.Awaiting(r.ID, &wire.Tool{Name: r.tool, Detail: r.detail()}, cmp.Or(r.input.Get("plan").Str, lanes.ToolInput(r.input)))
+	ask.Always = scopeOf(r.decided(wire.AllowAlways).UpdatedPermissions)
 	if r.tool == questionTool {
 		ask = lanes.Inquiry(r.ID, r.input.Get("questions"))
 	}
@@ -118,6 +119,21 @@ func (r *request) sessionRules() (updates []map[string]any) {
 	}
 	rule := map[string]string{"toolName": tool, "ruleContent": content}
 	return append(updates, map[string]any{"type": "addRules", "behavior": "allow", "destination": "session", "rules": []any{rule}})
+}
+
+// scopeOf writes updates as claude's settings do.
+func scopeOf(updates []map[string]any) string {
+	encoded, _ := json.Marshal(updates) // JSON that has been read, and text
+	var scope []string
+	for _, update := range gjson.ParseBytes(encoded).Array() {
+		for _, rule := range update.Get("rules").Array() {
+			scope = append(scope, strings.TrimSuffix(rule.Get("toolName").Str+"("+rule.Get("ruleContent").Str+")", "()"))
+		}
+		for _, dir := range update.Get("directories").Array() {
+			scope = append(scope, "access to "+dir.Str)
+		}
+	}
+	return strings.Join(scope, ", ")
 }
 
 func (r *request) answered(answers [][]string) (verdict, error) {

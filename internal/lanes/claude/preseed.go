@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +41,7 @@ func (base) Preseed(ctx context.Context, r lanes.Request) error {
 		if config.Get("fullscreenUpsellSeenCount", &upsells); upsells < upsellFloor {
 			config.Set("fullscreenUpsellSeenCount", upsellFloor)
 		}
-		if worksInHome(r) {
+		if r.InHome() {
 			return nil
 		}
 		projects, err := config.Object("projects")
@@ -59,11 +58,7 @@ func (base) Preseed(ctx context.Context, r lanes.Request) error {
 }
 
 func configPath(r lanes.Request) string {
-	dir := cmp.Or(r.Getenv(configDirKey), r.Home)
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(r.Workdir, dir)
-	}
-	return filepath.Join(dir, ".claude.json")
+	return filepath.Join(r.Folder(configDirKey, ""), ".claude.json")
 }
 
 // lockAsClaudeDoes takes the directory that a running claude makes while it

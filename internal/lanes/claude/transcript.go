@@ -76,7 +76,7 @@ func (t *transcript) activity() wire.Activity {
 	case t.open:
 		return wire.NeedsInput
 	default:
-		return t.Now()
+		return t.Activity()
 	}
 }
 

@@ -3,7 +3,6 @@ package claude
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/tidwall/gjson"
 
@@ -15,25 +14,19 @@ import (
 // asks at each start instead. We do the same.
 const trustKey = "hasTrustDialogAccepted"
 
-func worksInHome(r lanes.Request) bool {
-	home, _ := filepath.EvalSymlinks(r.Home)
-	return r.Workdir == home
-}
-
 // trustsHome reports whether something other than claude has set the key there.
 func trustsHome(r lanes.Request) bool {
-	home, _ := filepath.EvalSymlinks(r.Home)
 	config, _ := os.ReadFile(configPath(r))
-	return gjson.GetBytes(config, "projects."+gjson.Escape(home)+"."+trustKey).Bool()
+	return gjson.GetBytes(config, "projects."+gjson.Escape(r.RealHome())+"."+trustKey).Bool()
 }
 
-func asksForTrust(r lanes.Request) bool { return worksInHome(r) && !trustsHome(r) }
+func asksForTrust(r lanes.Request) bool { return r.InHome() && !trustsHome(r) }
 
 // Check implements lanes.Checker.
 func (RemoteControl) Check(r lanes.Request) error {
 	if trustsHome(r) {
 		return fmt.Errorf("claude trusts your home folder for good, and so the folders below; to end that, set %s to false for %s in %s",
-			trustKey, r.Home, configPath(r))
+			trustKey, r.RealHome(), configPath(r))
 	}
 	return nil
 }

@@ -2,8 +2,6 @@
 package codex
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"shed-ext-rc/internal/lanes"
@@ -24,17 +22,13 @@ func (Agent) Program() lanes.Program {
 // Launch implements lanes.Agent. The shared daemon is refused because it would
 // go on with a turn after the session was killed.
 func (Agent) Launch(r lanes.Request) (lanes.Command, error) {
-	return lanes.Command{Argv: slices.Concat([]string{"codex", "--no-daemon"}, overrides(r.Workdir), posture(r.Mode))}, nil
+	argv := slices.Concat([]string{"codex", "--no-daemon"}, overrides(r), posture(r.Mode))
+	return lanes.Command{Argv: argv, AsksForTrust: distrusted(r)}, nil
 }
 
 // overrides last for one run, so the user's config.toml is never written.
-func overrides(workdir string) []string {
-	quoted, _ := json.Marshal(workdir) // a JSON string is a TOML one too
-	return []string{
-		"-c", fmt.Sprintf(`projects={%s={trust_level="trusted"}}`, quoted),
-		"-c", `tui.terminal_title=["activity","run-state","thread-id"]`,
-		"-c", "check_for_update_on_startup=false",
-	}
+func overrides(r lanes.Request) []string {
+	return append(trust(r), "-c", `tui.terminal_title=["activity","run-state","thread-id"]`, "-c", "check_for_update_on_startup=false")
 }
 
 func posture(mode string) []string {

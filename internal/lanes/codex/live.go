@@ -44,7 +44,7 @@ func (Live) Launch(r lanes.Request) (lanes.Command, error) {
 	}
 	socket := filepath.Join(r.StateDir, "run", r.ID[:13]+".sock")
 	return lanes.Command{
-		Argv: slices.Concat([]string{r.Self, lanes.PaneCommand, r.Kind, socket}, overrides(r.Workdir), flags),
+		Argv: slices.Concat([]string{r.Self, lanes.PaneCommand, r.Kind, socket}, overrides(r), flags),
 		Env:  map[string]string{socketKey: socket},
 	}, nil
 }

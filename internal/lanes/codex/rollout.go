@@ -189,7 +189,7 @@ func (r *rollout) startCall(payload gjson.Result) {
 	r.ToolUse(c.name, c.input)
 	r.last.text = ""
 	// A catch-up may have begun after the turn did.
-	r.Set(cmp.Or(r.Now(), wire.Working))
+	r.Set(cmp.Or(r.Activity(), wire.Working))
 }
 
 func (r *rollout) findCall(match func(*call) bool) *call {

@@ -87,8 +87,10 @@ func readDialog(rows lanes.Rows, started, asking bool) lanes.Reading {
 	case started && len(rows) > 0:
 		return lanes.AtDialog(lanes.Menu, "")
 	}
-	if trust := rows.Consent(lanes.Trust, "Trust and continue", "Yes, continue"); trust != nil && rows.Has("Trust this folder?", "Do you trust") {
-		return lanes.Reading{State: wire.NeedsTrust, Dialog: trust}
+	// "Open restricted" is for a folder that the user distrusts, and leaves it so.
+	dialog := rows.Consent(lanes.Trust, "Trust and continue", "Yes, continue", "Open restricted")
+	if dialog != nil && rows.Has("Trust this folder?", "Do you trust", "Folder access") {
+		return lanes.Reading{State: wire.NeedsTrust, Dialog: dialog}
 	}
 	switch {
 	case rows.Offers("Sign in with ChatGPT", "Finish signing in") >= 0, rows.Has("token_expired", "authentication token is expired"):

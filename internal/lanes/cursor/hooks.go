@@ -87,7 +87,7 @@ func (c *chat) hook(event string, payload gjson.Result, now time.Time) {
 	case "sessionStart":
 		c.Status("session started")
 		// Cursor does not wait for this hook, so the first prompt's may have passed it.
-		c.Set(cmp.Or(c.Now(), wire.NeedsInput))
+		c.Set(cmp.Or(c.Activity(), wire.NeedsInput))
 	case "beforeSubmitPrompt":
 		c.User(field("prompt"))
 		c.Set(wire.Working)

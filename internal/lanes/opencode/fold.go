@@ -210,7 +210,9 @@ func askOf(request gjson.Result) lanes.Ask {
 	}
 	patterns, metadata := lanes.JoinText(request.Get("patterns"), ", "), request.Get("metadata")
 	detail := cmp.Or(metadata.Get("command").Str, metadata.Get("diff").Str, patterns)
-	return lanes.Awaiting(id, &wire.Tool{Name: request.Get("permission").Str, Detail: detail}, patterns)
+	ask := lanes.Awaiting(id, &wire.Tool{Name: request.Get("permission").Str, Detail: detail}, patterns)
+	ask.Always = lanes.JoinText(request.Get("always"), ", ")
+	return ask
 }
 
 func decisionOf(response string) wire.Decision {

@@ -62,6 +62,11 @@ function ApprovalCard({ approval, queued, post }: { approval: Approval; queued: 
         <small>{[lines > 1 && `${lines} lines`, queued > 1 && `1 of ${queued}`].filter(Boolean).join(" · ")}</small>
       </h2>
       <Detail text={detail} />
+      {approval.always && (
+        <small class="scope">
+          “Always” allows <code>{approval.always}</code> for the rest of the session.
+        </small>
+      )}
       <Problem text={action.error} />
       <div class="choices">
         {decisions
