@@ -6,6 +6,7 @@ import "shed-ext-rc/internal/wire"
 var features = []string{
 	"generic-perm", "plan-stdin", "prompt-b64", "serve", "activity", "messages", "contract-v2",
 	"kickoff-status", "serve-stop", "send", "replies", "questions", "screen", "epoch", "openapi", "notify", "diagnosis",
+	"always",
 }
 
 // Capabilities says what this binary can do on this machine.
