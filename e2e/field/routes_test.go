@@ -194,7 +194,9 @@ func TestEventsOfASessionsLife(t *testing.T) {
 			next(wire.EventActivity, `"activity":"needs_input"`)
 			w.Paste("a", "hold")
 			w.Press("a", "Enter")
+			before := seen
 			next(wire.EventMessage, `"seq":1`)
+			seen = before // The title may tell of the turn before its record does.
 			next(wire.EventActivity, `"activity":"working"`)
 			w.Press("a", "x")
 			next(wire.EventTurn, `"status":"interrupted"`)

@@ -130,10 +130,10 @@ type Command struct {
 	AsksForTrust bool
 }
 
-// Refusal is Launch's error for a request that the caller must change.
-type Refusal string
+// RefusalError is Launch's error for a request that the caller must change.
+type RefusalError string
 
-func (r Refusal) Error() string { return string(r) }
+func (r RefusalError) Error() string { return string(r) }
 
 // Pane is a snapshot of a session.
 type Pane struct {

@@ -54,7 +54,7 @@ func (m *Machine) Create(ctx context.Context, o Options) (*wire.Session, error) 
 		return nil, err
 	}
 	command, err := kind.Agent.Launch(request)
-	if refusal, ok := errors.AsType[lanes.Refusal](err); ok {
+	if refusal, ok := errors.AsType[lanes.RefusalError](err); ok {
 		return nil, Errorf(ErrInvalid, "%v", refusal)
 	}
 	if err != nil {

@@ -57,7 +57,7 @@ func (RemoteControl) Launch(r lanes.Request) (lanes.Command, error) {
 // Launch implements lanes.Agent.
 func (Broker) Launch(r lanes.Request) (lanes.Command, error) {
 	if asksForTrust(r) {
-		return lanes.Command{}, lanes.Refusal("claude-broker cannot work in your home folder, which claude does not trust for good; give a project's folder with --workdir")
+		return lanes.Command{}, lanes.RefusalError("claude-broker cannot work in your home folder, which claude does not trust for good; give a project's folder with --workdir")
 	}
 	return command(r, slices.Concat([]string{"remote-control", "--name", r.Name}, posture(r.Mode), []string{"--spawn", "same-dir"})), nil
 }

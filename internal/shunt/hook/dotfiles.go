@@ -17,14 +17,13 @@ func isHidden(word string) bool {
 
 // searchesDotfiles reports a search that descends into all of the current directory.
 func searchesDotfiles(words []string) bool {
-	var letters string
-	var long, operands []string
+	var short, long, operands []string
 	for _, word := range words[1:] {
 		switch {
 		case strings.HasPrefix(word, "--"):
 			long = append(long, word)
 		case strings.HasPrefix(word, "-"):
-			letters += word[1:]
+			short = append(short, word)
 		case strings.Trim(word, "0123456789") != "": // a number is some option's
 			operands = append(operands, path.Clean(word))
 		}
@@ -32,6 +31,7 @@ func searchesDotfiles(words []string) bool {
 	if len(operands) > 1 && !slices.Contains(operands, ".") {
 		return false
 	}
+	letters := strings.Join(short, "")
 	has := func(ending string) bool {
 		return slices.ContainsFunc(long, func(option string) bool { return strings.HasSuffix(option, ending) })
 	}

@@ -81,7 +81,7 @@ func findFolded(haystack, needle []byte) (start, end, times int) {
 	whole = whole[:len(whole)-1]
 	sought, length := whole, len(whole)
 	if !bytes.Contains(haystack, whole) {
-		haystack, sought, length = append(haystack, '\n'), append(trimmed, '\n'), len(trimmed)
+		haystack, sought, length = append(haystack, '\n'), slices.Concat(trimmed, []byte("\n")), len(trimmed)
 	}
 	if start = bytes.Index(haystack, sought); start < 0 {
 		return 0, 0, 0
