@@ -87,6 +87,7 @@ test)
 	need ps procps procps
 	need openssl openssl openssl
 	[ "$(uname)" != Linux ] || need busybox busybox busybox
+	[ "$(uname)" != Linux ] || need getfacl acl acl
 	need cc 'gcc libc6-dev' gcc # For the race detector.
 	need_node
 	install_missing

@@ -27,6 +27,7 @@ func TestASessionsLifeOverOneConnection(t *testing.T) {
 		answered(t, created, "201")
 		answered(t, s.Post(sessions, wire.CreateRequest{Kind: "shell", Slug: "a"}), "409 slug_taken")
 		answered(t, s.Post(sessions, wire.CreateRequest{Kind: "shell", Workdir: "missing"}), "400 invalid_request")
+		answered(t, s.Post(sessions, map[string]string{"kind": "shell", "cwd": "/"}), "400 invalid_request")
 		awaitEvent(t, events, 1, wire.EventHubAvailable, host)
 		answered(t, s.Post(session+"/send", wire.TextRequest{Text: "echo $((6*7))x"}), "200")
 		await(t, "the output", func() bool { return strings.Contains(s.Get(session+"/screen").Body, "42x") })

@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,7 +82,7 @@ func TestDecisions(t *testing.T) {
 		s.settled()
 		equal(s.t, "denied", s.made("denied"), false)
 
-		scope := map[string]string{opencode.name: "sh *", claudeLive.name: "Bash(sh -c 'touch always')"}[s.kind.name]
+		scope := map[string]string{codexLive.name: "this same command", opencode.name: "bash(sh *)", claudeLive.name: "Bash(sh -c 'touch always')"}[s.kind.name]
 		equal(s.t, "what always covers", s.ask("always").Always, scope)
 		equal(s.t, "it is told", strings.HasSuffix(s.Must("approve", s.slug, "--always"), scope+"\n"), true)
 		s.awaitFile("always")
@@ -107,6 +108,23 @@ func TestApproveDoesNotWaitForAnAskThatNobodyHasSeen(t *testing.T) {
 		// A new hub is given five seconds to hear of an ask. This one comes within them.
 		defer time.AfterFunc(4*time.Second, s.Model.Release).Stop()
 		exits(s.t, s.Run("approve", s.slug), 2, "no approval pending")
+	})
+}
+
+func TestAnApprovalNamesAnotherDirectory(t *testing.T) {
+	each(t, steeredKinds, func(s *session) {
+		dir := s.Dir("project/sub")
+		switch s.kind.name {
+		case claudeLive.name:
+			s.Must("send", s.slug, "RUN:cd sub", "--wait")
+			s.send("ASK:touch file")
+		case opencode.name:
+			s.send(fmt.Sprintf(`CALL:bash {"command": "sh -c 'touch file'", "description": "Touch", "workdir": %q}`, dir))
+		default:
+			s.send(fmt.Sprintf(`CALL:exec_command {"cmd": "touch file", "sandbox_permissions": "require_escalated", "justification": "May I?", "workdir": %q}`, dir))
+		}
+		first, _, _ := strings.Cut(s.approval("file").Tool.Detail, "\n")
+		equal(s.t, "its first line", first, fmt.Sprintf("# in %q", dir))
 	})
 }
 

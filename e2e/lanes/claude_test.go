@@ -99,7 +99,7 @@ func TestAnUnknownSlashCommandIsNotDelivered(t *testing.T) {
 	t.Parallel()
 	s := start(t, claudeLive)
 	exits(t, s.Run("send", s.slug, "/healthz returns 500"), 1, "put a word before it")
-	exits(t, s.RunStdin("/readyz too", "prompt", s.slug), 1, "took /readyz for a command")
+	exits(t, s.RunStdin("/users too", "prompt", s.slug), 1, "took /users for a command")
 	s.send("/clear")
 	s.settled()
 	s.say("/healthz")

@@ -13,15 +13,16 @@ import (
 
 func TestCodexIsNotLetLooseInHome(t *testing.T) {
 	eachUnstarted(t, []kind{codex, codexLive}, func(s *session) {
-		s.Create(s.kind.name, s.slug)
-		s.Must("send", s.slug, "RUN:touch .bashrc", "--wait")
-		s.dir = s.Home
-		equal(s.t, "written", s.made(".bashrc"), false)
-
-		s.dir = s.Dir("plain")
-		s.Create(s.kind.name, "b", "--workdir", s.dir)
-		s.Must("send", "b", "RUN:touch file", "--wait")
-		equal(s.t, "written in a project", s.made("file"), true)
+		writes := func(slug, dir string) bool {
+			s.dir = dir
+			s.Create(s.kind.name, slug, "--workdir", dir)
+			s.Must("send", slug, "RUN:touch .bashrc", "--wait")
+			s.Must("kill", slug)
+			return s.made(".bashrc")
+		}
+		equal(s.t, "written in home", writes("a", s.Home), false)
+		equal(s.t, "written in a project", writes("b", s.Dir("plain")), true)
+		equal(s.t, "written in a home that is a repository", writes("c", s.GitDir(".")), false)
 	})
 }
 
@@ -31,7 +32,9 @@ func TestCodexKeepsToTheUsersDistrust(t *testing.T) {
 	path := s.Home + "/.codex/config.toml"
 	distrust := fmt.Sprintf("\n[projects.%q]\ntrust_level = \"untrusted\"\n", s.dir)
 	s.WriteFile(path, read(path)+distrust)
-	s.Must("create", "--kind", "codex", "--slug", s.slug, "--workdir", s.Dir("project/sub"))
+	const addWorktree = "cd project && git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m a && git worktree add -q ../linked"
+	exits(t, s.Exec("", "sh", "-c", addWorktree), 0, "")
+	s.Must("create", "--kind", "codex", "--slug", s.slug, "--workdir", s.Dir("linked/sub"))
 	s.becomes(wire.Ready)
 	equal(t, "overridden", strings.Contains(s.variable("pane_start_command"), "trust_level"), false)
 	equal(t, "still distrusted", strings.Contains(read(path), distrust), true)

@@ -85,6 +85,9 @@ func (r *codexReply) call(s step) {
 	case s.verb == verbSpawn:
 		item["namespace"], item["name"] = "multi_agent_v1", "spawn_agent"
 		item["arguments"] = object{"message": s.arg}.String()
+	case s.verb == verbCall:
+		name, arguments := s.named()
+		item["name"], item["arguments"] = name, arguments.String()
 	case r.codeMode:
 		item["type"], item["name"] = "custom_tool_call", "exec"
 		item["input"] = fmt.Sprintf("text((await tools.exec_command(%s)).output);", codexCommand(s))

@@ -12,7 +12,7 @@
 //	PATCH:<path>    create that file with the agent's editing tool, reply "done"
 //	QUESTION        ask "Which colour?" (Red or Blue), reply "done"
 //	SPAWN:<script>  give the rest of the message to a sub-agent, reply "done"
-//	CALL:<tool> {}  call any tool with that JSON (not in codex), reply "done"
+//	CALL:<tool> {}  call any tool with that JSON, reply "done"
 //	HOLD            stream "holding", block until [Server.Release], add "released"
 //	STALL           block until [Server.Release] with no output, reply "released"
 //	FAIL            answer HTTP 400

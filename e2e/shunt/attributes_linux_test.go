@@ -3,7 +3,6 @@ package shunt
 import (
 	"encoding/binary"
 	"os"
-	"os/exec"
 	"syscall"
 	"testing"
 )
@@ -16,15 +15,13 @@ const sharedWithOneUser = "\x02\x00\x00\x00" +
 func TestAnEditKeepsTheACL(t *testing.T) {
 	t.Parallel()
 	const acl = "system.posix_acl_access"
-	for _, cp := range []string{"GNU", "another"} {
-		t.Run(cp, func(t *testing.T) {
+	// Each is the host's PATH.
+	for name, tools := range map[string]string{"GNU": "$PATH", "another cp": "~/.cp:$PATH", "busybox": "~/.applets"} {
+		t.Run(name, func(t *testing.T) {
 			p := newPair(t)
-			if cp != "GNU" {
-				busybox, err := exec.LookPath("busybox")
-				p.check(err)
-				p.check(os.Symlink(busybox, p.far.Dir(".applets")+"/cp"))
-				p.ssh.SetLogin("PATH=$HOME/.applets:$PATH", "sh")
-			}
+			p.exits(p.far.Exec("", "sh", "-ec", `mkdir .cp .applets; busybox --install -s .applets; ln -s ../.applets/cp .cp
+				getfacl=$(command -v getfacl); ln -sf "$getfacl" .applets`), 0, "")
+			p.ssh.SetLogin("PATH="+tools, "sh")
 			path := p.far.WriteFile("f", "a=1")
 			entries := []byte(sharedWithOneUser)
 			// In a user namespace, only our own id can be named.

@@ -3,6 +3,7 @@ package shunt
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -128,6 +129,14 @@ func TestARoutedCommandNeverRunsHere(t *testing.T) {
 	p.exits(p.near.Exec(`{"tool_name":"Read"}`, "shunt", "hook"), 0, "additionalContext")
 	ran, _ := p.bash(`timeout --signal TERM 5 sh"unt" exec --session=s1 -- web id`)
 	p.exits(ran, 2, "only the hook")
+}
+
+func TestAResumedRoutingIsNotLeftUnsaid(t *testing.T) {
+	p := newPair(t)
+	p.near.Setenv("CLAUDE_PID", strconv.Itoa(os.Getpid()))
+	p.near.WriteFile(p.near.Home+stateDir+"target.resumed", "web")
+	p.hook("Read", result{}, "session_id", "resumed")
+	p.prints("touch here", "nothing was run: the conversation before this one was routed to web")
 }
 
 func TestFormsOfReply(t *testing.T) {

@@ -112,6 +112,7 @@ func TestEachToolAnswersAlikeHereAndThere(t *testing.T) {
 		{"read", result{"path": "/dev/zero"}, "!/dev/zero: not a regular file"},
 		{"find", result{"path": "t", "pattern": "*.go"}, "B.go\nsrc/a.go"},
 		{"find", result{"path": "t", "pattern": "src/-it*"}, "src/" + hostile},
+		{"find", result{"path": "t", "pattern": "~/t/src/*.go"}, "src/a.go"},
 		{"find", result{"path": "t", "pattern": "ignored"}, "No files found matching pattern"},
 		{"grep", result{"path": "t", "pattern": "ne+dle", "context": 1}, "B.go-1- one\nB.go:2: needle\nB.go-3- three\nsrc/" + hostile + ":1: hostile needle"},
 		{"grep", result{"path": "t", "pattern": "needle a.", "ignoreCase": true, "literal": true, "glob": "*.go"}, "src/a.go:1: NEEDLE a.b"},
@@ -122,6 +123,8 @@ func TestEachToolAnswersAlikeHereAndThere(t *testing.T) {
 		{"edit", result{"path": "-new/deep/" + hostile, "edits": edits("it's", "it is", "ā", "a")}, "Successfully replaced 2 block(s) in -new/deep/" + hostile + "."},
 		{"edit", result{"path": "t/crlf", "edits": edits("1\nb = \"two\" - café", "0\nb = 2", "c = 3", "c = 4\nd = 5")}, "Successfully replaced 2 block(s) in t/crlf."},
 		{"edit", result{"path": "t/B.go", "edits": edits("one", "1", "e", "E")}, "!Found 6 occurrences of edits[1] in t/B.go. Each oldText must be unique. Please provide more context to make it unique."},
+		{"edit", result{"path": "t/long", "edits": edits("\n111\n", "\n}\n}\n}\n")}, "Successfully replaced 1 block(s) in t/long."},
+		{"edit", result{"path": "t/long", "edits": edits("}\n}", "")}, "!Found 2 occurrences of edits[0] in t/long. Each oldText must be unique. Please provide more context to make it unique."},
 		{"edit", result{"path": "t/B.go", "edits": edits("need", "", "edle", "")}, "!edits[0] and edits[1] overlap in t/B.go. Merge them into one edit or target disjoint regions."},
 		{"edit", result{"path": "t/B.go", "edits": edits("one", "one")}, "!No changes made to t/B.go. The replacement produced identical content."},
 		{"edit", result{"path": "t/B.go", "edits": edits("one", "1", " ", "")}, "!Could not find edits[1] in t/B.go. The oldText must match exactly including all whitespace and newlines."},
@@ -183,12 +186,14 @@ func TestANewFileGetsTheNameItWasGiven(t *testing.T) {
 	p := newPair(t)
 	p.far.Dir("@types")
 	p.far.Dir("src")
+	p.far.Dir("lib")
 	p.far.WriteFile("types/a", "another")
 	c := p.connect("--ssh-host", "web")
-	for path, want := range map[string]string{"@types/a": "@types/a", "@scope/a": "@scope/a", "src/a\u3000b": "src/a\u3000b", "@src/a": "src/a"} {
+	for path, want := range map[string]string{"@types/a": "@types/a", "@scope/a": "@scope/a", "src/a\u3000b": "src/a\u3000b", "./@lib/a": "@lib/a"} {
 		c.text("write", result{"path": path, "content": path})
 		p.equal(path, p.remote(want), path)
 	}
+	p.contains(c.text("write", result{"path": "@src/a", "content": ""}), "!", "may mean src/a or ./@src/a")
 	p.contains(c.text("write", result{"path": "src/new/", "content": ""}), "!", "names a directory")
 }
 

@@ -1,8 +1,10 @@
 package bridge
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -68,9 +70,16 @@ func (b *bridge) overview(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (b *bridge) create(w http.ResponseWriter, r *http.Request) error {
-	var request wire.CreateRequest
-	if err := web.ReadJSON(w, r, wire.MaxSendBody, &request); err != nil {
+	var body json.RawMessage
+	if err := web.ReadJSON(w, r, wire.MaxSendBody, &body); err != nil {
 		return err
+	}
+	// A misspelt mode or directory must not start an agent without it.
+	var request wire.CreateRequest
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&request); err != nil {
+		return wire.InvalidRequest.Errorf("%v; create takes kind, slug, name, workdir, permission_mode, prompt and wait", err)
 	}
 	ctx, done := b.finish(r)
 	defer done()

@@ -90,7 +90,7 @@ func (a *app) decide(ctx context.Context, c call, decision wire.Decision, done s
 	if decision != wire.AllowAlways {
 		approval.Always = ""
 	}
-	return a.print(approval, done+": "+describeApproval(approval)+describeScope("\nand from now on: ", approval))
+	return a.print(approval, done+": "+describeApproval(approval)+describeScope("\nthat covers ", approval))
 }
 
 func describeScope(lead string, approval wire.Approval) string {

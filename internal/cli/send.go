@@ -129,7 +129,7 @@ func describeAsk(s *wire.Session) string {
 	case len(s.PendingApprovals) > 0 && s.PendingApprovals[0].Tool != nil:
 		approval := s.PendingApprovals[0]
 		return fmt.Sprintf("waiting for approval of %s\nanswer with `%s approve %s` or `%[2]s deny %[3]s`%s",
-			describeApproval(approval), name, s.Slug, describeScope("; --always would allow ", approval))
+			describeApproval(approval), name, s.Slug, describeScope("; --always would cover ", approval))
 	default:
 		return fmt.Sprintf("waiting for an approval or an answer: %s\ngive it with `%s attach %s`", s.LastMessage, name, s.Slug)
 	}

@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -77,6 +78,15 @@ func Awaiting(id string, tool *wire.Tool, what string) Ask {
 		return Ask{ID: id, Summary: "awaiting answer: " + what, IsQuestion: true}
 	}
 	return Ask{ID: id, Summary: "awaiting approval: " + tool.Name + " — " + what, Tool: tool}
+}
+
+// RunIn is a command as a person must see it: with its directory, unless that is
+// the session's or unknown.
+func (p *Pane) RunIn(dir, command string) string {
+	if dir == "" || dir == "." || dir == p.Workdir || dir == p.RealWorkdir() {
+		return command
+	}
+	return fmt.Sprintf("# in %q\n%s", dir, command)
 }
 
 // Inquiry returns an ask that an Answerer can settle.

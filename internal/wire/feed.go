@@ -44,7 +44,7 @@ type Approval struct {
 	// Tool is the whole call. It is set in Session.PendingApprovals, where no
 	// cap cuts it, so that nobody has to approve what they cannot see.
 	Tool *Tool `json:"tool,omitempty"`
-	// Always is what allow_always would cover, in the agent's own notation, if known.
+	// Always is what allow_always would cover, for a person to read.
 	Always string `json:"always,omitempty"`
 }
 

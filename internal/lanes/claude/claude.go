@@ -135,7 +135,9 @@ func (base) Pastes(prompt string) ([]string, error) {
 // Rejection implements lanes.Commander.
 func (base) Rejection(pane *lanes.Pane, command string) error {
 	box, _ := composer(pane.Screen)
-	notice := box.Above.Last(func(row string) bool { return row == "∷ Unknown command: "+command })
+	notice := box.Above.Last(func(row string) bool {
+		return strings.HasPrefix(row+". ", "∷ Unknown command: "+command+". ") // a suggestion may follow
+	})
 	if notice < 0 || notice < box.Above.Last(func(row string) bool { return strings.HasPrefix(row, "❯") }) {
 		return nil
 	}

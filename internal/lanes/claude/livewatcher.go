@@ -60,7 +60,7 @@ func (w *liveWatcher) Hook(ctx context.Context, hook lanes.Hook) ([]byte, error)
 			return lanes.ErrAnswered // the hook comes again if claude was only between dialogs
 		}
 		w.fold.At(time.Now())
-		w.fold.Ask(r.ask())
+		w.fold.Ask(r.ask(w.pane))
 		w.requests = append(w.requests, r)
 		return nil
 	})

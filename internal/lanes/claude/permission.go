@@ -29,8 +29,8 @@ func newRequest(hook lanes.Hook) *request {
 	return &request{Hook: hook, tool: payload.Get("tool_name").Str, input: payload.Get("tool_input"), reply: make(chan []byte, 1)}
 }
 
-func (r *request) ask() lanes.Ask {
-	ask := lanes.Awaiting(r.ID, &wire.Tool{Name: r.tool, Detail: r.detail()}, cmp.Or(r.input.Get("plan").Str, lanes.ToolInput(r.input)))
+func (r *request) ask(pane *lanes.Pane) lanes.Ask {
+	ask := lanes.Awaiting(r.ID, &wire.Tool{Name: r.tool, Detail: r.detail(pane)}, cmp.Or(r.input.Get("plan").Str, lanes.ToolInput(r.input)))
 	ask.Always = scopeOf(r.decided(wire.AllowAlways).UpdatedPermissions)
 	if r.tool == questionTool {
 		ask = lanes.Inquiry(r.ID, r.input.Get("questions"))
@@ -53,16 +53,17 @@ func (r *request) shownIn(dialog *lanes.Dialog) bool {
 }
 
 // detail is all that the call would do.
-func (r *request) detail() string {
+func (r *request) detail(pane *lanes.Pane) string {
 	field := func(name string) string { return r.input.Get(name).Str }
 	marked := func(mark, lines string) string {
 		return "\n" + mark + strings.ReplaceAll(strings.TrimSuffix(lines, "\n"), "\n", "\n"+mark)
 	}
+	command := pane.RunIn(gjson.GetBytes(r.Payload, "cwd").Str, field("command"))
 	switch {
 	case r.tool == "Bash" && r.input.Get("dangerouslyDisableSandbox").Bool():
-		return "# outside the sandbox\n" + field("command")
+		return "# outside the sandbox\n" + command
 	case r.tool == "Bash":
-		return field("command")
+		return command
 	case r.tool == "Write":
 		return field("file_path") + marked("+", field("content"))
 	case r.tool == "Edit" && !r.input.Get("replace_all").Bool():
@@ -103,6 +104,10 @@ func (r *request) sessionRules() (updates []map[string]any) {
 	hasRule := false
 	for _, suggestion := range gjson.GetBytes(r.Payload, "permission_suggestions").Array() {
 		update, _ := suggestion.Value().(map[string]any)
+		// Claude copies a command's glob into the rule, where it matches any text at all.
+		if strings.Contains(r.input.Get("command").Str, "*") && strings.Contains(suggestion.Get("rules").Raw, "*") {
+			continue
+		}
 		if kind := update["type"]; kind == "addRules" || kind == "addDirectories" {
 			update["destination"], hasRule = "session", hasRule || kind == "addRules"
 			updates = append(updates, update)
@@ -130,10 +135,10 @@ func scopeOf(updates []map[string]any) string {
 			scope = append(scope, strings.TrimSuffix(rule.Get("toolName").Str+"("+rule.Get("ruleContent").Str+")", "()"))
 		}
 		for _, dir := range update.Get("directories").Array() {
-			scope = append(scope, "access to "+dir.Str)
+			scope = append(scope, "reading all under "+dir.Str)
 		}
 	}
-	return strings.Join(scope, ", ")
+	return cmp.Or(strings.Join(scope, ", "), "this call only")
 }
 
 func (r *request) answered(answers [][]string) (verdict, error) {

@@ -202,7 +202,8 @@ func (w *liveWatcher) asked(method, rpcID string, params gjson.Result) {
 	switch method {
 	case "item/commandExecution/requestApproval":
 		command := cmp.Or(params.Get("command").Str, params.Raw)
-		ask = lanes.Awaiting(r.id, &wire.Tool{Name: "exec_command", Detail: command}, command)
+		ask = lanes.Awaiting(r.id, &wire.Tool{Name: "exec_command", Detail: w.pane.RunIn(params.Get("cwd").Str, command)}, command)
+		ask.Always = "this same command"
 	case "item/fileChange/requestApproval":
 		ask = w.askToPatch(r)
 	case "item/tool/requestUserInput":
@@ -226,7 +227,9 @@ func (w *liveWatcher) askToPatch(r *request) lanes.Ask {
 		return lanes.Ask{ID: r.id, Summary: "awaiting approval: edits that only the terminal shows"}
 	}
 	first, _, _ := strings.Cut(patch, "\n")
-	return lanes.Awaiting(r.id, &wire.Tool{Name: "apply_patch", Detail: patch}, first)
+	ask := lanes.Awaiting(r.id, &wire.Tool{Name: "apply_patch", Detail: patch}, first)
+	ask.Always = "any change to these files"
+	return ask
 }
 
 func (w *liveWatcher) resolve(over func(*request) bool) {

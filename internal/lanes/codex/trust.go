@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -13,34 +14,58 @@ import (
 	"shed-ext-rc/internal/text"
 )
 
-// trust returns the override that trusts the working directory, and so lets codex
-// write to it unasked. There is none for a home directory, unless it is a repository:
-// there codex would ask, and save the answer.
-func trust(r lanes.Request) []string {
-	if distrusted(r) || r.InHome() && repositoryOf(r.Workdir) == "" {
-		return nil
-	}
-	quoted, _ := json.Marshal(r.Workdir) // a JSON string is a TOML one too
-	return []string{"-c", fmt.Sprintf(`projects={%s={trust_level="trusted"}}`, quoted)}
+// userConfig is what of config.toml bears on trust.
+type userConfig struct {
+	Sandbox  string `toml:"sandbox_mode"`
+	Projects map[string]struct {
+		Level string `toml:"trust_level"`
+	} `toml:"projects"`
 }
 
-// distrusted reports whether the user has said no to the directory, or its repository.
-func distrusted(r lanes.Request) bool {
-	var config struct {
-		Projects map[string]struct {
-			Level string `toml:"trust_level"`
-		} `toml:"projects"`
-	}
+func readConfig(r lanes.Request) (config userConfig) {
 	data, _ := os.ReadFile(filepath.Join(r.Folder("CODEX_HOME", ".codex"), "config.toml"))
 	_ = toml.Unmarshal([]byte(text.WithoutBOM(string(data))), &config) // codex reports a broken one
-	return cmp.Or(config.Projects[r.Workdir].Level, config.Projects[repositoryOf(r.Workdir)].Level) == "untrusted"
+	return config
 }
 
-func repositoryOf(dir string) string {
-	for ; !exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
+// levelOf is what the user has said of a directory, or else of its repository.
+func (c userConfig) levelOf(dir string) string {
+	top, main := repositoryOf(dir)
+	return cmp.Or(c.Projects[dir].Level, c.Projects[top].Level, c.Projects[main].Level)
+}
+
+func distrusted(r lanes.Request) bool { return readConfig(r).levelOf(r.Workdir) == "untrusted" }
+
+// trust returns the overrides that answer codex's question whether to trust the
+// working directory. Either answer lets it write there unasked, so in the home
+// directory it gets none, or failing that is kept to reading.
+func trust(r lanes.Request) (flags []string) {
+	config := readConfig(r)
+	level := config.levelOf(r.Workdir)
+	if top, _ := repositoryOf(r.Workdir); r.InHome() && top == "" && level == "" {
+		return nil // it does not ask outside a repository
+	}
+	if level != "untrusted" {
+		quoted, _ := json.Marshal(r.Workdir) // a JSON string is a TOML one too
+		flags = []string{"-c", fmt.Sprintf(`projects={%s={trust_level="trusted"}}`, quoted)}
+	}
+	if r.InHome() && level != "trusted" && config.Sandbox == "" && posture(r.Mode) == nil {
+		flags = append(flags, "-c", `sandbox_mode="read-only"`)
+	}
+	return flags
+}
+
+// repositoryOf returns the top of the checkout that holds dir, and if that is a
+// linked worktree, the top of the main one.
+func repositoryOf(dir string) (top, main string) {
+	for top = dir; !exists(filepath.Join(top, ".git")); top = filepath.Dir(top) {
+		if top == filepath.Dir(top) {
+			return "", ""
 		}
 	}
-	return dir
+	link, _ := os.ReadFile(filepath.Join(top, ".git"))
+	if main, _, _ = strings.Cut(strings.TrimPrefix(string(link), "gitdir: "), "/.git/worktrees/"); !filepath.IsAbs(main) {
+		main = filepath.Join(top, main)
+	}
+	return top, main
 }

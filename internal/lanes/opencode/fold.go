@@ -211,7 +211,9 @@ func askOf(request gjson.Result) lanes.Ask {
 	patterns, metadata := lanes.JoinText(request.Get("patterns"), ", "), request.Get("metadata")
 	detail := cmp.Or(metadata.Get("command").Str, metadata.Get("diff").Str, patterns)
 	ask := lanes.Awaiting(id, &wire.Tool{Name: request.Get("permission").Str, Detail: detail}, patterns)
-	ask.Always = lanes.JoinText(request.Get("always"), ", ")
+	if always := lanes.JoinText(request.Get("always"), ", "); always != "" {
+		ask.Always = ask.Tool.Name + "(" + always + ")"
+	}
 	return ask
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -157,7 +158,7 @@ func (w *watcher) event(ctx context.Context, kind string, properties gjson.Resul
 	case "permission.asked", "question.asked":
 		w.fold.At(time.Now())
 		if w.owns(ctx, id) {
-			w.ask(askOf(properties))
+			w.ask(w.wholeAsk(ctx, properties))
 		}
 	case "permission.replied", "question.replied", "question.rejected":
 		w.fold.At(time.Now())
@@ -167,6 +168,24 @@ func (w *watcher) event(ctx context.Context, kind string, properties gjson.Resul
 		w.fold.event(kind, properties, time.Now())
 	}
 	return nil
+}
+
+// wholeAsk adds a command's directory. Only its call has that, a moment after the ask.
+func (w *watcher) wholeAsk(ctx context.Context, request gjson.Result) lanes.Ask {
+	const patience, pace = 500 * time.Millisecond, 3 * time.Millisecond
+	ask := askOf(request)
+	if !request.Get("metadata.command").Exists() {
+		return ask
+	}
+	path := "/session/" + url.PathEscape(request.Get("sessionID").Str) + "/message/" + url.PathEscape(request.Get("tool.messageID").Str)
+	for deadline := time.Now().Add(patience); ; time.Sleep(pace) {
+		message, _ := w.server.get(ctx, path) // without it, the ask is shown as it came
+		state := message.Get(fmt.Sprintf("parts.#(callID==%q).state", request.Get("tool.callID").Str))
+		if state.Get("status").Str != "pending" || time.Now().After(deadline) {
+			ask.Tool.Detail = w.pane.RunIn(state.Get("input.workdir").Str, ask.Tool.Detail)
+			return ask
+		}
+	}
 }
 
 func (w *watcher) ask(ask lanes.Ask) {
@@ -210,7 +229,7 @@ func (w *watcher) seedAsks(ctx context.Context) error {
 		}
 		for _, request := range requests.Array() {
 			if w.owns(ctx, request.Get("sessionID").Str) {
-				open = append(open, askOf(request))
+				open = append(open, w.wholeAsk(ctx, request))
 			}
 		}
 	}

@@ -60,10 +60,22 @@ func (f *File) splices(needle, replacement []byte) (all []Splice) {
 	return all
 }
 
+// Recurs reports whether what a splice replaces starts again within it, which
+// Replace does not count.
+func (f *File) Recurs(s Splice) bool {
+	e := f.excerptOf(s)
+	start, end := s.Start-e.offset, s.End-e.offset
+	return bytes.Contains(e.data[start+1:], e.data[start:end])
+}
+
+func (f *File) excerptOf(s Splice) excerpt {
+	return f.excerpts[slices.IndexFunc(f.excerpts, func(e excerpt) bool { return s.End <= e.offset+len(e.data) })]
+}
+
 // InLines returns a splice that does not start in the midst of a CRLF, and the
 // ending that lines have there.
 func (f *File) InLines(s Splice) (_ Splice, ending string) {
-	e := f.excerpts[slices.IndexFunc(f.excerpts, func(e excerpt) bool { return s.End <= e.offset+len(e.data) })]
+	e := f.excerptOf(s)
 	at := s.Start - e.offset
 	newline := bytes.LastIndexByte(e.data, '\n')
 	if next := bytes.IndexByte(e.data[at:], '\n'); next >= 0 {

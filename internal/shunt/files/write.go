@@ -22,8 +22,8 @@ var (
 	settleScript string
 )
 
-// Write replaces a file's content, atomically unless it has hard links, and
-// keeps its mode, ACL and owner.
+// Write replaces a file's content, and keeps its links, mode, ACL and owner.
+// It is atomic unless a rename would lose one of those.
 type Write struct {
 	Path string
 	// Base is the hash that the file must have. Without one it need not exist, and
@@ -55,7 +55,7 @@ type UnsettledError struct {
 }
 
 func (u *UnsettledError) Error() string {
-	return "the connection was lost, and it is not known whether the write landed; the file is whole either way, unless it has several hard links"
+	return "the connection was lost, and it is not known whether the write landed; the file is whole either way, unless it had to be written in place"
 }
 
 // Unwrap makes it a channel.ErrLost.

@@ -32,17 +32,18 @@ if [ $spliced != 0 ]; then
 	done
 	rm "$t.in"
 fi
-if [ "${links-0}" = 1 ]; then
-	{ [ -O "$f" ] && [ -G "$f" ] && [ -G "$t" ]; } || chown "$owner" "$t" 2>/dev/null || {
-		warnings="could not keep the owner $owner"
-		chgrp "${owner#*:}" "$t" 2>/dev/null
-	}
+has_acl() {
+	case $(ls -ld "$f") in ??????????+*) return 0 ;; esac
+	[ -n "$(getfacl -s "$f" 2>/dev/null)" ] # busybox's ls does not tell
+}
+# Gives the new file all that a rename would take from the old, if it can.
+inherit() {
+	[ "$links" = 1 ] || return
+	{ [ -O "$f" ] && [ -G "$f" ] && [ -G "$t" ]; } || chown "$owner" "$t" 2>/dev/null || return
 	# A mode alone would hand an ACL's rights to the group. Only GNU's cp copies one.
-	cp --attributes-only --preserve=mode,xattr "$f" "$t" 2>/dev/null || case $(ls -ld "$f") in
-	??????????+*) in_place=yes ;;
-	*) chmod "$mode" "$t" || exit ;;
-	esac
-fi
+	cp --attributes-only --preserve=mode,xattr "$f" "$t" 2>/dev/null || { ! has_acl && chmod "$mode" "$t"; }
+}
+[ -z "${links-}" ] || inherit || in_place=yes
 [ $spliced = 0 ] || [ $(($(wc -c <"$t"))) = "$total" ] || conflict
 # Here and below, the hash is taken while the disk is busy.
 sync "$t" &
@@ -57,8 +58,7 @@ if [ -n "$base" ]; then
 	sha "$f"
 	[ "$h" = "$base" ] || conflict
 fi
-if [ "${links-0}" -gt 1 ] || [ -n "$in_place" ]; then
-	# A rename would part it from its other names, or its ACL.
+if [ -n "$in_place" ]; then
 	cut_to() { dd if=/dev/null of="$f" bs=1 seek="$1" 2>/dev/null; }
 	mv "$t" "$t.whole" || exit
 	t=$t.whole
@@ -66,6 +66,7 @@ if [ "${links-0}" -gt 1 ] || [ -n "$in_place" ]; then
 	tail -c "+$((had + 1))" "$t" >>"$f" || { cut_to "$had" && exit 1; }
 	trap - EXIT
 	cat "$t" 1<>"$f" && cut_to "$total" || fail "$f may be incomplete; its new content is in $t" 25
+	[ ${#mode} -le 3 ] || chmod "$mode" "$f" 2>/dev/null # writing clears setuid
 	sync "$f"
 	rm "$t"
 else
@@ -75,5 +76,5 @@ else
 	syncing=$!
 fi
 found=$(sha "$f" && echo "$h") || found=-
-[ -z "$syncing" ] || wait "$syncing" || warnings="$warnings${warnings:+; }could not sync the directory, so a crash may undo this"
+[ -z "$syncing" ] || wait "$syncing" || warnings="could not sync the directory, so a crash may undo this"
 echo "$new $found $warnings"

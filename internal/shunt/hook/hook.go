@@ -107,6 +107,9 @@ func (c *call) answer(stdin io.Reader) (_ reply, err error) {
 		return reply{}, errors.New("the hook's input lacks a tool_name, or a usable session_id")
 	}
 	s := stateOf(c.Session)
+	if s.ownRouting() != local { // perhaps since it was resumed
+		s.markCurrent()
+	}
 	switch {
 	case slices.Contains(routedTools, c.Tool):
 		return c.route(s)

@@ -91,7 +91,6 @@ func (c *call) rewrite(s state, alias, command string, l line) reply {
 	if s.read(activeFile) != alias {
 		s.mark(activeFile, alias)
 	}
-	s.markCurrent()
 	audit.Append(s.dir, settings, s.session, alias, command)
 
 	rewritten := marker + "\n" + shellescape.QuoteCommand(append(words, "--", alias, command)) + "; exit\n" + command

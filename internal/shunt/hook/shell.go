@@ -62,7 +62,7 @@ func (l *line) see(words []string) {
 	}
 	if words = pastWrappers(words); len(words) > 0 {
 		l.callsShunt, l.irreversible = l.callsShunt || isUs(words[0]), cmp.Or(l.irreversible, irreversible(words))
-		l.reachesDotfiles = l.reachesDotfiles || slices.ContainsFunc(words[1:], isHidden) || searchesDotfiles(words)
+		l.reachesDotfiles = l.reachesDotfiles || readsDotfiles(words)
 	}
 }
 

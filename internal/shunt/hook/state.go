@@ -28,7 +28,7 @@ const (
 )
 
 // claudeFile is named for a claude process instead, and holds the session that it
-// last switched or ran a routed command in.
+// last switched in, or used a tool in while routed.
 const claudeFile = "claude"
 
 // A routing is an alias, or one of these.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/unicode/norm"
 
 	"shed-ext-rc/internal/shunt/files"
@@ -30,6 +31,9 @@ func match(file *files.File, args editArgs) ([]files.Splice, error) {
 		}
 		splice, ending := file.InLines(found)
 		splice.Text = files.WithEndings([]byte(edit.NewText), ending)
+		if file.Whole() { // as it is for a loose match
+			splice.Text = respelt(files.WithEndings([]byte(edit.OldText), ending), splice.Text, file.Data[splice.Start:splice.End])
+		}
 		if other := slices.IndexFunc(splices, func(s files.Splice) bool { return s.Start < splice.End && splice.Start < s.End }); other >= 0 {
 			return nil, fmt.Errorf("edits[%d] and edits[%d] overlap in %s. Merge them into one edit or target disjoint regions.", other, i, args.Path)
 		}
@@ -45,6 +49,9 @@ func locateBlock(file *files.File, needle []byte) (files.Splice, int) {
 	case 0:
 		return findLoosely(file.Data, needle)
 	case 1:
+		if file.Recurs(found[0]) {
+			return files.Splice{}, 2
+		}
 		return found[0], 1
 	default:
 		return files.Splice{}, times
@@ -73,6 +80,25 @@ func findLoosely(data, needle []byte) (first files.Splice, times int) {
 		}
 	}
 	return first, 0
+}
+
+// respelt is a change from before to after, made to a text that matches before only
+// loosely. What the change leaves alone stays as the file spells it.
+func respelt(before, after, actual []byte) []byte {
+	if bytes.Equal(before, actual) {
+		return after
+	}
+	changes := udiff.Bytes(before, after)
+	spellings := slices.DeleteFunc(udiff.Bytes(before, actual), func(s udiff.Edit) bool {
+		return slices.ContainsFunc(changes, func(c udiff.Edit) bool {
+			return c.Start < s.End && s.Start < c.End || s.Start == s.End && c.Start <= s.Start && s.Start <= c.End
+		})
+	})
+	merged, err := udiff.ApplyBytes(before, append(changes, spellings...))
+	if err != nil || !bytes.Equal(folded(merged), folded(after)) {
+		return after // the two are too entangled to tell apart
+	}
+	return merged
 }
 
 // findFolded drops the blanks that a needle ends in only where a line ends there.

@@ -21,6 +21,20 @@ func TestBlanksAtTheEndOfALooseMatch(t *testing.T) {
 	}
 }
 
+func TestALooseEditKeepsWhatItDoesNotChange(t *testing.T) {
+	for _, c := range []struct{ actual, before, after, want string }{
+		{`print("“hi” — x", 1)`, `print(""hi" - x", 1)`, `print(""hi" - x", 2)`, `print("“hi” — x", 2)`},
+		{"one  \ntwo", "one\ntwo", "one\n2", "one  \n2"},
+		{"a\r\nb\nc", "a\r\nb\r\nc", "A\r\nb\r\nC", "A\r\nb\nC"},
+		{"1 ‘x’ 3", "1 'x' 3", "2 'y' 4", "2 ‘y’ 4"},
+		{"a – b", "a - b", "a + b", "a + b"},
+	} {
+		if got := string(respelt([]byte(c.before), []byte(c.after), []byte(c.actual))); got != c.want {
+			t.Errorf("%q became %q, want %q", c.actual, got, c.want)
+		}
+	}
+}
+
 func FuzzFindLoosely(f *testing.F) {
 	f.Add("a  \r\n“b” – cafe\u0301 x", "a\n\"b\" - café")
 	f.Add("ﬁne\xe9", "ine")

@@ -44,6 +44,10 @@ func (s *server) write(ctx context.Context, c call, args writeArgs) (*result, er
 	if err != nil {
 		return nil, err
 	}
+	// To guess wrong would replace another file.
+	if strings.HasPrefix(args.Path, "@") && path != c.anchor(args.Path) {
+		return nil, fmt.Errorf("%s may mean %s or ./%[1]s; give one of those", args.Path, args.Path[1:])
+	}
 	var file *files.File
 	err = c.with(ctx, func(open *channel.Channel) (err error) {
 		file, err = files.Identify(ctx, open, path)

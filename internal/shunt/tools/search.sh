@@ -36,8 +36,10 @@ find_files() {
 	pattern=$1
 	shift
 	# fd matches the whole real path, where the directories above must play no part.
+	literal() { (cd -P "$1" && printf %s/ "${PWD%/}" | sed 's/[][\\*?{}]/\\&/g'); }
 	case $pattern in
-	[!/]*/*) pattern=$(cd -P . && printf %s/ "${PWD%/}" | sed 's/[][\\*?{}]/\\&/g')$pattern ;;
+	'~/'*) pattern=$(literal "$HOME")${pattern#??} ;;
+	[!/]*/*) pattern=$(literal .)$pattern ;;
 	esac
 	fd=$(command -v fd || command -v fdfind) || fail 'fd is not installed on this host; install it (apt install fd-find, or brew install fd)'
 	top=$PWD

@@ -64,7 +64,7 @@ function ApprovalCard({ approval, queued, post }: { approval: Approval; queued: 
       <Detail text={detail} />
       {approval.always && (
         <small class="scope">
-          “Always” allows <code>{approval.always}</code> for the rest of the session.
+          “Always” covers: {approval.always}
         </small>
       )}
       <Problem text={action.error} />

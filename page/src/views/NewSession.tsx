@@ -11,7 +11,7 @@ import { Back, Empty, Problem } from "./parts";
 const promptKey = "draft new";
 
 const modes = [
-  ["default", "Ask me, where the kind can"],
+  ["default", "Ask me (live kinds only)"],
   ["", "As the agent is configured"],
   ["auto", "Automatic"],
   ["skip", "Never ask"],
