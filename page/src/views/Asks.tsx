@@ -62,11 +62,7 @@ function ApprovalCard({ approval, queued, post }: { approval: Approval; queued: 
         <small>{[lines > 1 && `${lines} lines`, queued > 1 && `1 of ${queued}`].filter(Boolean).join(" · ")}</small>
       </h2>
       <Detail text={detail} />
-      {approval.always && (
-        <small class="scope">
-          “Always” covers: {approval.always}
-        </small>
-      )}
+      {approval.always && <small class="scope">“Always” covers: {approval.always}</small>}
       <Problem text={action.error} />
       <div class="choices">
         {decisions
