@@ -42,14 +42,14 @@ func (d *disk) create(stdin string, flags ...string) rig.Result {
 
 func preseeds(kind string) func(*disk) bool {
 	return func(d *disk) bool {
-		result := d.create("", "--kind", kind)
-		d.succeeded(result) // a session is of use without
+		result := d.create("", "--kind", kind, "--workdir", "/") // home would get no trust key
+		d.succeeded(result)                                      // a session is of use without
 		return !strings.Contains(result.Stderr, "could not prepare")
 	}
 }
 
 var sessionWrites = []write{
-	{"claude.json", ".claude.json", `{"mine": "` + long + `"}`, preseeds("claude-rc"), jsonWith(long, "hasCompletedOnboarding")},
+	{"claude.json", ".claude.json", `{"mine": "` + long + `"}`, preseeds("claude-rc"), jsonWith(long, "hasTrustDialogAccepted")},
 	{"hooks.json", ".cursor/hooks.json", `{"mine": "` + long + `"}`, preseeds("cursor"), jsonWith(long, "cursor-hook.sh")},
 	{"undelivered", "saved", "", func(d *disk) bool {
 		result := d.create(long, "--kind", "codex", "--prompt-stdin")

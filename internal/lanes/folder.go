@@ -36,19 +36,18 @@ func folder(set, usual, workdir string) string {
 }
 
 // RealHome is the home directory as an agent sees it, without symlinks.
-func (r Request) RealHome() string {
-	resolved, _ := filepath.EvalSymlinks(r.Home)
-	return cmp.Or(resolved, r.Home)
-}
+func (r Request) RealHome() string { return withoutSymlinks(r.Home) }
 
 // InHome reports whether the working directory is the home directory, as it is by
 // default. Trust in that reaches much further than in a project.
 func (r Request) InHome() bool { return r.Workdir == r.RealHome() }
 
 // RealWorkdir is the working directory as an agent sees it, without symlinks.
-func (p *Pane) RealWorkdir() string {
-	resolved, _ := filepath.EvalSymlinks(p.Workdir)
-	return cmp.Or(resolved, p.Workdir)
+func (p *Pane) RealWorkdir() string { return withoutSymlinks(p.Workdir) }
+
+func withoutSymlinks(dir string) string {
+	resolved, _ := filepath.EvalSymlinks(dir)
+	return cmp.Or(resolved, dir)
 }
 
 // Below returns the paths in dir, in order. One that cannot be read is empty.

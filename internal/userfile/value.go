@@ -7,9 +7,9 @@ import (
 	"math/big"
 	"slices"
 
-	"shed-ext-rc/internal/text"
-
 	"github.com/tailscale/hujson"
+
+	"shed-ext-rc/internal/text"
 )
 
 // encode returns value as a syntax tree without whitespace.

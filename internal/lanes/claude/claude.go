@@ -56,14 +56,15 @@ func (RemoteControl) Launch(r lanes.Request) (lanes.Command, error) {
 
 // Launch implements lanes.Agent.
 func (Broker) Launch(r lanes.Request) (lanes.Command, error) {
-	if asksForTrust(r) {
+	c := command(r, slices.Concat([]string{"remote-control", "--name", r.Name}, posture(r.Mode), []string{"--spawn", "same-dir"}))
+	if c.AsksForTrust {
 		return lanes.Command{}, lanes.RefusalError("claude-broker cannot work in your home folder, which claude does not trust for good; give a project's folder with --workdir")
 	}
-	return command(r, slices.Concat([]string{"remote-control", "--name", r.Name}, posture(r.Mode), []string{"--spawn", "same-dir"})), nil
+	return c, nil
 }
 
 func command(r lanes.Request, args []string) lanes.Command {
-	c := lanes.Command{Argv: append([]string{"claude"}, args...), AsksForTrust: asksForTrust(r)}
+	c := lanes.Command{Argv: append([]string{"claude"}, args...), AsksForTrust: r.InHome() && !trustsHome(r)}
 	if bypasses(r) {
 		c.Consented = []lanes.DialogKind{lanes.Bypass}
 	}

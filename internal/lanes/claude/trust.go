@@ -20,8 +20,6 @@ func trustsHome(r lanes.Request) bool {
 	return gjson.GetBytes(config, "projects."+gjson.Escape(r.RealHome())+"."+trustKey).Bool()
 }
 
-func asksForTrust(r lanes.Request) bool { return r.InHome() && !trustsHome(r) }
-
 // Check implements lanes.Checker.
 func (RemoteControl) Check(r lanes.Request) error {
 	if trustsHome(r) {

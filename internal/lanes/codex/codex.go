@@ -22,13 +22,14 @@ func (Agent) Program() lanes.Program {
 // Launch implements lanes.Agent. The shared daemon is refused because it would
 // go on with a turn after the session was killed.
 func (Agent) Launch(r lanes.Request) (lanes.Command, error) {
-	argv := slices.Concat([]string{"codex", "--no-daemon"}, overrides(r), posture(r.Mode))
-	return lanes.Command{Argv: argv, AsksForTrust: distrusted(r)}, nil
+	flags, distrusted := overrides(r)
+	return lanes.Command{Argv: slices.Concat([]string{"codex", "--no-daemon"}, flags, posture(r.Mode)), AsksForTrust: distrusted}, nil
 }
 
 // overrides last for one run, so the user's config.toml is never written.
-func overrides(r lanes.Request) []string {
-	return append(trust(r), "-c", `tui.terminal_title=["activity","run-state","thread-id"]`, "-c", "check_for_update_on_startup=false")
+func overrides(r lanes.Request) (flags []string, distrusted bool) {
+	flags, distrusted = trust(r)
+	return append(flags, "-c", `tui.terminal_title=["activity","run-state","thread-id"]`, "-c", "check_for_update_on_startup=false"), distrusted
 }
 
 func posture(mode string) []string {

@@ -42,9 +42,10 @@ func (Live) Launch(r lanes.Request) (lanes.Command, error) {
 	if r.Mode == lanes.ModeDefault {
 		flags = []string{"--ask-for-approval", "on-request", "--sandbox", "read-only"}
 	}
+	settings, _ := overrides(r) // this UI shows no trust dialog
 	socket := filepath.Join(r.StateDir, "run", r.ID[:13]+".sock")
 	return lanes.Command{
-		Argv: slices.Concat([]string{r.Self, lanes.PaneCommand, r.Kind, socket}, overrides(r), flags),
+		Argv: slices.Concat([]string{r.Self, lanes.PaneCommand, r.Kind, socket}, settings, flags),
 		Env:  map[string]string{socketKey: socket},
 	}, nil
 }

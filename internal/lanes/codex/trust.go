@@ -28,31 +28,24 @@ func readConfig(r lanes.Request) (config userConfig) {
 	return config
 }
 
-// levelOf is what the user has said of a directory, or else of its repository.
-func (c userConfig) levelOf(dir string) string {
-	top, main := repositoryOf(dir)
-	return cmp.Or(c.Projects[dir].Level, c.Projects[top].Level, c.Projects[main].Level)
-}
-
-func distrusted(r lanes.Request) bool { return readConfig(r).levelOf(r.Workdir) == "untrusted" }
-
 // trust returns the overrides that answer codex's question whether to trust the
 // working directory. Either answer lets it write there unasked, so in the home
 // directory it gets none, or failing that is kept to reading.
-func trust(r lanes.Request) (flags []string) {
-	config := readConfig(r)
-	level := config.levelOf(r.Workdir)
-	if top, _ := repositoryOf(r.Workdir); r.InHome() && top == "" && level == "" {
-		return nil // it does not ask outside a repository
+func trust(r lanes.Request) (flags []string, distrusted bool) {
+	config, inHome := readConfig(r), r.InHome()
+	top, main := repositoryOf(r.Workdir)
+	level := cmp.Or(config.Projects[r.Workdir].Level, config.Projects[top].Level, config.Projects[main].Level)
+	if inHome && top == "" && level == "" {
+		return nil, false // it does not ask outside a repository
 	}
-	if level != "untrusted" {
+	if distrusted = level == "untrusted"; !distrusted {
 		quoted, _ := json.Marshal(r.Workdir) // a JSON string is a TOML one too
 		flags = []string{"-c", fmt.Sprintf(`projects={%s={trust_level="trusted"}}`, quoted)}
 	}
-	if r.InHome() && level != "trusted" && config.Sandbox == "" && posture(r.Mode) == nil {
+	if inHome && level != "trusted" && config.Sandbox == "" && posture(r.Mode) == nil {
 		flags = append(flags, "-c", `sandbox_mode="read-only"`)
 	}
-	return flags
+	return flags, distrusted
 }
 
 // repositoryOf returns the top of the checkout that holds dir, and if that is a

@@ -174,12 +174,13 @@ func (w *watcher) event(ctx context.Context, kind string, properties gjson.Resul
 func (w *watcher) wholeAsk(ctx context.Context, request gjson.Result) lanes.Ask {
 	const patience, pace = 500 * time.Millisecond, 3 * time.Millisecond
 	ask := askOf(request)
-	if !request.Get("metadata.command").Exists() {
+	asker, ok := w.server.conversation(request.Get("sessionID").Str)
+	if !ok || !request.Get("metadata.command").Exists() {
 		return ask
 	}
-	path := "/session/" + url.PathEscape(request.Get("sessionID").Str) + "/message/" + url.PathEscape(request.Get("tool.messageID").Str)
+	path := "/message/" + url.PathEscape(request.Get("tool.messageID").Str)
 	for deadline := time.Now().Add(patience); ; time.Sleep(pace) {
-		message, _ := w.server.get(ctx, path) // without it, the ask is shown as it came
+		message, _ := asker.get(ctx, path) // without it, the ask is shown as it came
 		state := message.Get(fmt.Sprintf("parts.#(callID==%q).state", request.Get("tool.callID").Str))
 		if state.Get("status").Str != "pending" || time.Now().After(deadline) {
 			ask.Tool.Detail = w.pane.RunIn(state.Get("input.workdir").Str, ask.Tool.Detail)

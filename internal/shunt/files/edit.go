@@ -64,8 +64,8 @@ func (f *File) splices(needle, replacement []byte) (all []Splice) {
 // Replace does not count.
 func (f *File) Recurs(s Splice) bool {
 	e := f.excerptOf(s)
-	start, end := s.Start-e.offset, s.End-e.offset
-	return bytes.Contains(e.data[start+1:], e.data[start:end])
+	from, length := e.data[s.Start-e.offset:], s.End-s.Start
+	return bytes.Contains(from[1:min(len(from), 2*length-1)], from[:length])
 }
 
 func (f *File) excerptOf(s Splice) excerpt {

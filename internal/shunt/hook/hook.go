@@ -16,9 +16,9 @@ import (
 	"slices"
 	"strings"
 
-	"shed-ext-rc/internal/text"
-
 	"al.essio.dev/pkg/shellescape"
+
+	"shed-ext-rc/internal/text"
 )
 
 var (

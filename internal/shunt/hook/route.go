@@ -88,9 +88,7 @@ func (c *call) rewrite(s state, alias, command string, l line) reply {
 	if l.irreversible != "" {
 		notes = append(notes, fmt.Sprintf("[shunt] `%s` cannot be undone, and this runs on %s, not on the local machine.", l.irreversible, alias))
 	}
-	if s.read(activeFile) != alias {
-		s.mark(activeFile, alias)
-	}
+	s.keep(activeFile, alias)
 	audit.Append(s.dir, settings, s.session, alias, command)
 
 	rewritten := marker + "\n" + shellescape.QuoteCommand(append(words, "--", alias, command)) + "; exit\n" + command

@@ -65,6 +65,13 @@ func (s state) read(kind string) string {
 // mark writes a file that the session's own routing does not depend on.
 func (s state) mark(kind, value string) { _ = os.WriteFile(s.path(kind), []byte(value), 0o600) }
 
+// keep is mark for every call, and so writes only a change.
+func (s state) keep(kind, value string) {
+	if s.read(kind) != value {
+		s.mark(kind, value)
+	}
+}
+
 func (s state) routing() string {
 	own := s.ownRouting()
 	if own == local && s.routingBefore() != local {
@@ -84,8 +91,8 @@ func (s state) routingBefore() string {
 
 // markCurrent records that this is the session that claude is in.
 func (s state) markCurrent() {
-	if s.claude != "" && s.read(claudeFile) != s.session {
-		s.mark(claudeFile, s.session)
+	if s.claude != "" {
+		s.keep(claudeFile, s.session)
 	}
 }
 
